@@ -1,0 +1,87 @@
+"""The recordings table of any set, folder or CSV, and an overview of what is on disk."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from . import layouts, practice
+from .folders import folder_rows
+from .messages import UserError
+from .sources import SAVEE_GUIDE, SOURCES
+from .spreadsheet import csv_rows
+from .storage import location
+
+_REAL_SETS = {"speech": ("savee", "emodb", "ravdess"), "music": ("gtzan",)}
+
+
+def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
+    """List a known set, a folder of class folders, a CSV, or a folder with a `labels` CSV.
+
+    The columns are `path`, `label` and, where known, `group`, `sentence` and `split`.
+    `table.attrs["name"]` is a title for figures. No audio is opened.
+    """
+    if isinstance(dataset, str) and dataset in layouts.PARSERS and labels is None:
+        return _known_set(dataset)
+    path = _absolute(dataset)
+    if os.path.isdir(path):
+        return _table(folder_rows(path) if labels is None else csv_rows(_absolute(labels), path), path.name)
+    if labels is not None:
+        raise UserError(f"{path} is not a folder. A CSV of labels goes with the folder that holds the audio.")
+    if not os.path.exists(path):
+        raise UserError(f"{dataset} is not a folder, a CSV or a known set ({', '.join(layouts.PARSERS)}).")
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise UserError(
+            f"{path} is not a folder or a CSV. Unpack an archive first; save a spreadsheet as \"CSV UTF-8\"."
+        )
+    return _table(csv_rows(path, path.parent), path.parent.name)
+
+
+def choose(kind: Literal["speech", "music"], name: str | None = None) -> pd.DataFrame:
+    """The set called `name`; without one, the real set on disk, or else the synthetic practice set."""
+    on_disk = (real for real in _REAL_SETS[kind] if layouts.stored(real))
+    return load(name or next(on_disk, f"practice-{kind}"))
+
+
+def status() -> pd.DataFrame:
+    """What is on disk: each source's name, state, number of recordings and terms."""
+    rows = []
+    for name, source in SOURCES.items():
+        count = len(layouts.stored(name)) if source.recordings else 0
+        if layouts.is_complete(name):
+            state = "ready"
+        elif count:
+            state = "partial"
+        else:
+            state = "made on first use" if name in practice.NAMES else "missing"
+        rows.append({"name": name, "state": state, "recordings": count, "terms": source.terms})
+    return pd.DataFrame(rows)
+
+
+def _known_set(name: str) -> pd.DataFrame:
+    if name in practice.NAMES:
+        practice.generate(name)
+    source, rows = SOURCES[name], layouts.stored(name)
+    if not rows:
+        advice = SAVEE_GUIDE if name == "savee" else f"Run: spectrolab download {name}"
+        raise UserError(f"{source.title} is not in {location(name).parent}. {advice}")
+    title = source.title
+    if name == "gtzan":
+        genres = len({row["label"] for row in rows.values()})
+        title += f"-{genres}" if genres < 10 else ""
+        if layouts.is_complete("gtzan-lists"):
+            artists, splits = layouts.gtzan_lists(location("gtzan-lists"))
+            for track, row in rows.items():
+                row.update(group=artists.get(track) or track, split=splits.get(track, ""))
+    return _table(list(rows.values()), title if len(rows) >= source.recordings else f"{title} (partial)")
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def _table(rows: list[layouts.Row], name: str) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    table.attrs["name"] = name
+    return table
