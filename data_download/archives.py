@@ -52,7 +52,7 @@ def _zip_members(archive: Path) -> Iterator[Member]:
             if stat.S_ISLNK(member.external_attr >> 16):
                 raise _unsafe(archive, member.filename)
             if not member.filename.endswith(("/", "\\")):
-                yield member.filename, member.file_size, opened.open(member.filename)
+                yield member.filename, member.file_size, opened.open(member)
 
 
 def _tar_members(archive: Path) -> Iterator[Member]:

@@ -36,7 +36,9 @@ def download(name: str, source: str | Path | None = None) -> Path:
     if name == "gtzan" and not layouts.is_complete("gtzan-lists"):
         _add_gtzan_lists(online=source is None)
     partial = "" if layouts.is_complete(name) else " (a partial copy)"
-    count = f": {len(layouts.stored(name))} of {entry.recordings} recordings{partial}" if entry.recordings else ""
+    count = (
+        f": {len(layouts.stored(name))} of {entry.recordings} recordings{partial}" if entry.recordings else ""
+    )
     tell(f"{name} is in {target}{count}.")
     return target
 
@@ -48,7 +50,9 @@ def _add_gtzan_lists(*, online: bool) -> None:
             return
     except UserError as error:
         tell(str(error))
-    tell("The audio is stored. For its artists and fault-filtered split, run: spectrolab download gtzan-lists")
+    tell(
+        "The audio is stored. For its artists and fault-filtered split, run: spectrolab download gtzan-lists"
+    )
 
 
 def _download(name: str, scratch: Path) -> None:

@@ -37,7 +37,12 @@ def _savee(file: Path) -> Row | None:
         return None
     own = f"{'common' if number <= 3 else code}{number:02}"
     sentence = _SAVEE_REPEATS[number - 16] if number > 15 else own
-    return {"id": f"{speaker}_{code}{number:02}", "label": _SAVEE[code], "group": speaker, "sentence": sentence}
+    return {
+        "id": f"{speaker}_{code}{number:02}",
+        "label": _SAVEE[code],
+        "group": speaker,
+        "sentence": sentence,
+    }
 
 
 def _emodb(file: Path) -> Row | None:
@@ -75,10 +80,10 @@ PARSERS: dict[str, Callable[[Path], Row | None]] = {
 
 
 def recordings(name: str, folder: Path) -> dict[str, Row]:
-    """Find a set's recordings anywhere under `folder`: one row for each, keyed by its standard name."""
+    """Find a set's non-empty files anywhere under `folder`: one row each, keyed by its standard name."""
     found: dict[str, Row] = {}
     for file in audio_files(folder):
-        if row := PARSERS[name](file):
+        if (row := PARSERS[name](file)) and file.is_file() and file.stat().st_size:
             found.setdefault(row.pop("id"), {"path": str(file), **row})
     return dict(sorted(found.items()))
 

@@ -1,11 +1,11 @@
 """Synthetic music: drums, bass, chords and a tune, in five styles.
 
-A genre sets rhythm, harmony and the likely instruments. An artist keeps one line-up and one mix for every
-track, which is why an unseen artist is harder.
+A genre sets rhythm, harmony and the likely instruments. An artist keeps one line-up, groove and mix for
+every track, which is why an unseen artist is harder.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -72,7 +72,8 @@ GENRES = {
         (0, 2, 4, 5, 7, 9), ("strings", "piano", "flute"),
     ),
 }  # fmt: skip
-ARTIST_SPREAD_DB, TRACK_SPREAD_DB = 3.0, 2.5  # Of each part's level in the mix.
+BORROWING = 0.3  # The chance that an instrument or a pattern is drawn from any genre.
+ARTIST_SPREAD_DB, TRACK_SPREAD_DB = 3.0, 4.0  # Of each part's level in the mix.
 
 
 def recordings() -> Iterator[tuple[str, Samples]]:
@@ -80,11 +81,11 @@ def recordings() -> Iterator[tuple[str, Samples]]:
     rng = np.random.default_rng(SEED)
     for name, genre in GENRES.items():
         for artist in range(1, ARTISTS + 1):
-            band = [str(instrument) for instrument in rng.choice(genre.instruments, 2)]
+            style = _artist_style(genre, rng)
             mix_db, tone = rng.normal(0, ARTIST_SPREAD_DB, 6), rng.uniform(-0.2, 0.6)
             for track in range(1, TRACKS + 1):
                 if (name, artist, track) != ("disco", ARTISTS, TRACKS):
-                    samples = _play(genre, band, 10 ** (rng.normal(mix_db, TRACK_SPREAD_DB) / 20), rng)
+                    samples = _play(style, 10 ** (rng.normal(mix_db, TRACK_SPREAD_DB) / 20), rng)
                     samples[1:] += np.float32(tone + rng.normal(0, 0.1)) * samples[:-1]  # Duller or brighter.
                     samples *= rng.uniform(0.5, 0.9) / np.abs(samples).max()
                     samples += 0.002 * (rng.random(len(samples), dtype=np.float32) - 0.5)  # Tape hiss.
@@ -92,27 +93,41 @@ def recordings() -> Iterator[tuple[str, Samples]]:
     _note.cache_clear()
 
 
-def _play(genre: Genre, band: list[str], levels: NDArray[np.float64], rng: np.random.Generator) -> Samples:
+def _artist_style(genre: Genre, rng: np.random.Generator) -> Genre:
+    """One artist's take on a genre: two instruments and five patterns, a few borrowed from elsewhere."""
+    genres = list(GENRES.values())
+    models = [genres[rng.integers(len(genres))] if rng.random() < BORROWING else genre for _ in range(7)]
+    beats = len(genre.patterns.split()[0])
+    patterns = (
+        model.patterns.split()[part].ljust(beats, ".")[:beats] for part, model in enumerate(models[:5])
+    )
+    band = tuple(str(rng.choice(model.instruments)) for model in models[5:])
+    return replace(genre, patterns=" ".join(patterns), instruments=band)
+
+
+def _play(genre: Genre, levels: NDArray[np.float64], rng: np.random.Generator) -> Samples:
     """Add up one track, an eighth note at a time."""
     track = np.zeros(SECONDS * RATE, dtype=np.float32)
     eighth = 30 / (genre.tempo * rng.uniform(0.88, 1.12))
     key = int(rng.integers(48, 58))
     *drums, bass, chords = genre.patterns.split()
+    backing, lead = genre.instruments
+    beats = len(bass)
     # A two-bar tune that wanders along the scale, with rests.
-    tune = np.clip(4 + np.cumsum(rng.integers(-2, 3, 2 * len(bass))), 0, 9)
+    tune = np.clip(4 + np.cumsum(rng.integers(-2, 3, 2 * beats)), 0, 9)
     sung = rng.random(len(tune)) < 0.6
     for step in range(int(SECONDS / eighth)):
-        bar, beat = divmod(step, len(bass))
+        bar, beat = divmod(step, beats)
         root, shape = genre.chords[bar % len(genre.chords)]
         sounds = [(i, _drum(drum)) for i, drum in enumerate(DRUMS) if drums[i][beat] == "x"]
         if bass[beat] == "x":
             sounds.append((3, 0.6 * _note("bass", key - 12 + (root + 7 * (beat // 2 % 2)) % 12, 0.4)))
         if chords[beat] == "x":
-            sounds += [(4, 0.2 * _note(band[0], key + 4 + (root + tone - 4) % 12, 0.35)) for tone in shape]
+            sounds += [(4, 0.2 * _note(backing, key + 4 + (root + tone - 4) % 12, 0.35)) for tone in shape]
         if sung[step % len(tune)]:
             octave, degree = divmod(int(tune[step % len(tune)]) + bar // 2 % 3, len(genre.scale))
             length = 0.25 if sung[(step + 1) % len(tune)] else 0.55
-            sounds.append((5, 0.35 * _note(band[1], key + 12 * (octave + 1) + genre.scale[degree], length)))
+            sounds.append((5, 0.35 * _note(lead, key + 12 * (octave + 1) + genre.scale[degree], length)))
         start = int((step + genre.swing * (step % 2)) * eighth * RATE)
         for part, sound in sounds:
             room = track[start : start + len(sound)]

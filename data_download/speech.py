@@ -24,14 +24,14 @@ EMOTIONS = {
     "sadness": (-2.0, 0.7, -0.22, -6.0, -0.8, 0.6, 0.3),
     "surprise": (8.0, 6.0, -0.08, 1.0, 0.1, 0.2, 0.0),
 }
-TAKE_SPREAD = np.array([1.1, 0.5, 0.06, 1.8, 0.22, 0.18, 0.1])  # How far two takes differ, in those units.
-HABIT_SPREAD = 0.9  # How far a speaker's way with an emotion is from the usual one, in take spreads.
+TAKE_SPREAD = np.array([0.9, 0.45, 0.05, 1.4, 0.17, 0.14, 0.08])  # How far two takes differ, in those units.
+HABIT_SPREAD = 1.8  # How far a speaker's way with an emotion is from the usual one, in take spreads.
 # Pitch (Hz), formant scale, brightness, microphone gain (dB).
 SPEAKERS = {
-    "ada": (185, 1.14, 0.2, -1.0),
-    "ben": (108, 0.96, -0.2, 1.5),
-    "cleo": (165, 1.08, -0.3, 0.0),
-    "dev": (125, 1.00, 0.3, -2.0),
+    "ada": (185, 1.14, 0.5, -2.0),
+    "ben": (108, 0.96, -0.5, 2.0),
+    "cleo": (165, 1.08, -0.5, -1.0),
+    "dev": (125, 1.00, 0.5, -3.0),
     "eve": (200, 1.17, 0.0, 1.0),
     "finn": (98, 0.92, 0.1, 0.0),
 }
@@ -62,7 +62,9 @@ def _speak(sentence: str, voice: tuple[float, ...], manner: Samples, rng: np.ran
     edges = (np.cumsum([0, *stress]) / stress.sum() * seconds * RATE).astype(int)
     time = np.arange(edges[-1]) / RATE
 
-    accents = np.interp(time, (edges[:-1] + edges[1:]) / 2 / RATE, 2 * (stress - 1) + rng.normal(0, 0.3, count))
+    accents = np.interp(
+        time, (edges[:-1] + edges[1:]) / 2 / RATE, 2 * (stress - 1) + rng.normal(0, 0.3, count)
+    )
     melody = pitch + movement * accents + 1 - 2.5 * time / seconds + tremor * np.sin(2 * np.pi * 7 * time)
     source = _glottis(base_hz * 2 ** (melody / 12), brightness + own_brightness, breath, rng)
 
@@ -73,10 +75,13 @@ def _speak(sentence: str, voice: tuple[float, ...], manner: Samples, rng: np.ran
         hiss = _resonate(rng.normal(size=onset - start), hiss_hz * formant_scale, 1200)
         clip[start:onset] = 0.15 * _swell(hiss)
         vowel = source[onset : end - int(script.choice([0, 0, 0.03]) * RATE)]
-        for formant_hz, width_hz in zip((*VOWELS[script.integers(5)], 3500), (90, 120, 170, 250), strict=True):
+        for formant_hz, width_hz in zip(
+            (*VOWELS[script.integers(5)], 3500), (90, 120, 170, 250), strict=True
+        ):
             vowel = _resonate(vowel, formant_hz * formant_scale, width_hz)
+        vowel = np.diff(vowel, prepend=0)  # The lips lift the high frequencies.
         clip[onset : onset + len(vowel)] = weight * _swell(vowel)
-    clip = np.pad(clip * 10 ** ((loudness + gain_db - 29) / 20), int(0.11 * RATE))
+    clip = np.pad(clip * 10 ** ((loudness + gain_db - 28) / 20), int(0.11 * RATE))
     return clip + rng.normal(0, 10 ** (rng.uniform(-70, -62) / 20), len(clip))
 
 

@@ -13,6 +13,7 @@ from .messages import UserError, tell
 
 COLUMNS = ("path", "label", "group", "sentence", "split")
 _HEADER_WITHIN_LINES = 20
+_INVISIBLE = str.maketrans("", "", "\0\u200b\ufeff")  # Would make a second class that looks like the first.
 
 
 def csv_rows(file: Path, audio_folder: Path) -> list[dict[str, str]]:
@@ -58,7 +59,7 @@ def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
     line = start + 1
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
+            cells = [cell.translate(_INVISIBLE).strip() for cell in raw]
             if any(cells[len(header) :]):
                 raise UserError(f"{file}, line {line}: too many cells. Quote text that holds {delimiter!r}.")
             if any(cells) and [cell.lower() for cell in cells] != header:
@@ -72,7 +73,9 @@ def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     """The header's line number, the delimiter and the column names. A title may stand above it."""
     for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), start=1):
         for delimiter in ",;\t|":
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True))
+            cells = next(
+                csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
+            )
             header = [cell.strip().lower() for cell in cells]
             if "path" in header and "label" in header:
                 return number, delimiter, header

@@ -72,3 +72,6 @@ def publish(staged: Path, target: Path) -> None:
             publish(entry, target / entry.name)
         else:
             entry.replace(target / entry.name)
+            for other in list(target.glob(f"{entry.stem}.*")):  # The same recording in another format.
+                if other.suffix != entry.suffix:
+                    other.unlink()

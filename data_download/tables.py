@@ -33,7 +33,7 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
         raise UserError(f"{dataset} is not a folder, a CSV or a known set ({', '.join(layouts.PARSERS)}).")
     if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
         raise UserError(
-            f"{path} is not a folder or a CSV. Unpack an archive first; save a spreadsheet as \"CSV UTF-8\"."
+            f'{path} is not a folder or a CSV. Unpack an archive first; save a spreadsheet as "CSV UTF-8".'
         )
     return _table(csv_rows(path, path.parent), path.parent.name)
 
