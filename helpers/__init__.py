@@ -1,0 +1,5 @@
+"""The chores behind the spectrolab lessons. Nothing is imported until it is used."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from . import sound as sound

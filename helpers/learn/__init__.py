@@ -1,0 +1,5 @@
+"""Splits, models, runs and scores. TensorFlow is imported only when a network is needed."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,40 @@
+"""Start TensorFlow quietly, and set it up so that a seed decides a result. Import Keras from here."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def _without_start_up_messages() -> Iterator[None]:
+    """TensorFlow's C++ writes harmless lines marked as errors before any log level applies."""
+    real = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+    finally:
+        os.dup2(real, 2)
+        os.close(real)
+
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ["KERAS_BACKEND"] = "tensorflow"
+with _without_start_up_messages():
+    import keras
+    import tensorflow as tf
+
+    GPUS = tf.config.list_physical_devices("GPU")
+
+tf.get_logger().setLevel("ERROR")
+try:
+    # A sum that is shared out among threads rounds differently, so each operation keeps to one thread and
+    # the cores take different operations or different runs. On networks this small that is no slower.
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    for gpu in GPUS:
+        tf.config.experimental.set_memory_growth(gpu, True)
+        tf.config.experimental.enable_op_determinism()
+except RuntimeError:
+    pass  # The user's own code has started TensorFlow already, and its settings stand.
+
+__all__ = ["GPUS", "keras", "tf"]

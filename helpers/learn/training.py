@@ -1,0 +1,101 @@
+"""Train a recipe's network with Keras: the batches, the optimiser and the callbacks."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..sound.parallel import progress_bar
+from ..sound.snippets import SnippetSet, snippet_set
+from . import models
+from .backend import keras
+from .inputs import balancing_weights, network_input
+from .recipes import Recipe
+
+
+class Batches(keras.utils.PyDataset):
+    """(inputs, one-hot labels) for `model.fit`, read from the cache a batch at a time.
+
+    With a seed the order is shuffled anew for each epoch. Without one it is fixed, as for validation.
+    """
+
+    def __init__(
+        self, table: pd.DataFrame, recipe: Recipe, labels: Sequence[str], *, seed: int | None = None
+    ):
+        super().__init__()
+        self.recipe, self.training = recipe, seed is not None
+        self.snippets: SnippetSet = snippet_set(table, recipe.features, recipe.slicing)
+        rows = self.snippets.table
+        self.targets = (rows["label"].to_numpy()[:, None] == np.array(labels, object)).astype(np.float32)
+        self.chances = balancing_weights(rows) / len(rows) if recipe.balanced else None
+        self.size = recipe.batch_size if self.training else max(recipe.batch_size, 64)
+        self.seed, self.epoch = seed, 0
+        self._arrange()
+
+    def __len__(self) -> int:
+        return math.ceil(len(self.order) / self.size)
+
+    def __getitem__(self, step: int) -> tuple[np.ndarray, np.ndarray]:
+        chosen = self.order[step * self.size : (step + 1) * self.size]
+        return np.stack([network_input(self.snippets[i], self.recipe) for i in chosen]), self.targets[chosen]
+
+    def on_epoch_end(self) -> None:
+        self.epoch += 1
+        self._arrange()
+
+    def _arrange(self) -> None:
+        count = len(self.snippets)
+        self.order = np.arange(count)
+        if self.seed is not None:
+            rng = np.random.default_rng([self.seed, self.epoch])
+            wanted = (self.recipe.steps_per_epoch or 0) * self.size or count
+            if self.chances is None:
+                self.order = np.resize(rng.permutation(count), wanted)
+            else:
+                self.order = rng.choice(count, wanted, p=self.chances)
+
+
+def build_network(recipe: Recipe, classes: int, *, seed: int = 0) -> keras.Model:
+    """The recipe's model with fresh weights."""
+    keras.backend.clear_session(free_memory=False)  # or every model ever built stays in memory
+    keras.utils.set_random_seed(seed)
+    build: Any = getattr(models, recipe.model) if isinstance(recipe.model, str) else recipe.model
+    return build(recipe.input_shape, classes)
+
+
+def article_callbacks(recipe: Recipe) -> list[keras.callbacks.Callback]:
+    """Cut the learning rate on a plateau, stop early, and end with the weights of the best epoch."""
+    callbacks = [
+        keras.callbacks.EarlyStopping(patience=recipe.patience or recipe.epochs, restore_best_weights=True)
+    ]
+    if recipe.plateau:
+        cut = keras.callbacks.ReduceLROnPlateau(
+            factor=0.2, patience=recipe.plateau, min_lr=recipe.lowest_rate
+        )
+        callbacks.append(cut)
+    return callbacks
+
+
+def train_network(
+    train: pd.DataFrame, validation: pd.DataFrame, recipe: Recipe, labels: Sequence[str], seed: int
+) -> tuple[keras.Model, pd.DataFrame]:
+    """A trained network, and its history with one row an epoch."""
+    network = build_network(recipe, len(labels), seed=seed)
+    optimizer = keras.optimizers.get(recipe.optimizer)
+    optimizer.learning_rate = recipe.learning_rate
+    metrics = ["accuracy", keras.metrics.Precision(name="precision"), keras.metrics.Recall(name="recall")]
+    network.compile(optimizer, "categorical_crossentropy", metrics=metrics, jit_compile=False)
+    batches = Batches(train, recipe, labels, seed=seed)
+    with progress_bar(recipe.epochs, "Epochs") as bar:
+        tick = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: bar.update())
+        history = network.fit(
+            batches,
+            validation_data=Batches(validation, recipe, labels),
+            epochs=recipe.epochs,
+            callbacks=[*article_callbacks(recipe), tick],
+            shuffle=False,
+            verbose=0,
+        )
+    return network, pd.DataFrame(history.history).assign(epoch=np.array(history.epoch) + 1)

@@ -1,0 +1,5 @@
+"""From audio files to snippets of spectrogram. Never imports TensorFlow."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,17 @@
+from .auditing import audit as audit
+from .auditing import usable as usable
+from .decode import UnreadableAudio as UnreadableAudio
+from .decode import load_audio as load_audio
+from .scaling import SCALINGS as SCALINGS
+from .scaling import decibels as decibels
+from .scaling import log_scale as log_scale
+from .scaling import min_max as min_max
+from .scaling import resize as resize
+from .scaling import scale as scale
+from .scaling import z_score as z_score
+from .snippets import Slicing as Slicing
+from .snippets import SnippetSet as SnippetSet
+from .snippets import snippet_set as snippet_set
+from .snippets import snippet_starts as snippet_starts
+from .spectra import Features as Features
+from .spectra import spectrogram as spectrogram

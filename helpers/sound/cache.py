@@ -1,0 +1,88 @@
+"""Finished work on disk, found again by a key made of everything that it depends on.
+
+An entry is its payload, a JSON note, the note's length and a checksum. It appears under its name only
+when it is whole, so a killed process or two processes at once do no harm, and a damaged entry reads as
+missing.
+"""
+
+import hashlib
+import json
+import os
+import struct
+import zlib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from data_download import atomic_path, home
+
+TRAILER = struct.Struct("<II")
+
+
+def cache_folder() -> Path:
+    return home() / "cache"
+
+
+def entry_path(kind: str, *ingredients: object) -> Path:
+    """Where the result of these ingredients lives, whether or not it is there yet."""
+    return cache_folder() / kind / hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
+
+
+def write(path: Path, payload: Iterable[bytes], note: dict[str, Any]) -> None:
+    """Store an entry. The note is read last, so making the payload may fill it in."""
+    checksum = 0
+    with atomic_path(path) as partial, open(partial, "wb") as file:
+        for chunk in payload:
+            checksum = zlib.crc32(chunk, checksum)
+            file.write(chunk)
+        text = json.dumps(note).encode()
+        file.write(text + TRAILER.pack(len(text), zlib.crc32(text, checksum)))
+
+
+def read_note(path: Path) -> dict[str, Any] | None:
+    """An entry's note, with `bytes` set to the payload's size, or None if it is missing or damaged."""
+    try:
+        with open(path, "rb") as file:
+            end = file.seek(-TRAILER.size, os.SEEK_END)
+            length, expected = TRAILER.unpack(file.read())
+            checksum = file.seek(0)
+            while chunk := file.read(min(2**20, end - file.tell())):
+                checksum = zlib.crc32(chunk, checksum)
+            if checksum != expected:
+                return None
+            size = file.seek(end - length)
+            return {**json.loads(file.read(length)), "bytes": size}
+    except (OSError, ValueError):
+        return None
+
+
+def read(path: Path) -> bytes | None:
+    """An entry's payload, or None if it is missing or damaged."""
+    note = read_note(path)
+    return None if note is None else path.read_bytes()[: note["bytes"]]
+
+
+def file_digest(path: str | Path) -> str:
+    """The SHA-256 of a file's content."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def large_file_digest(path: Path) -> str:
+    """The same, remembered for as long as the file is untouched: for weights, which are asked for often."""
+    stat = path.stat()
+    return _remembered_digest(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+@lru_cache(maxsize=8)
+def _remembered_digest(path: Path, *signature: int) -> str:
+    return file_digest(path)
+
+
+@cache
+def code_digest(*modules: str) -> str:
+    """A digest of helpers' source files, such as "sound/scaling", so that an edit gives new keys."""
+    package = Path(__file__).parents[1]
+    source = "".join((package / f"{module}.py").read_text(encoding="utf-8") for module in modules)
+    return hashlib.sha256(source.encode()).hexdigest()
