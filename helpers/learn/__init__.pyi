@@ -15,13 +15,16 @@ from .metrics import verdicts as verdicts
 from .recipes import BASELINE as BASELINE
 from .recipes import CRNN as CRNN
 from .recipes import CRNN_30S as CRNN_30S
+from .recipes import FAST as FAST
 from .recipes import WHISPER as WHISPER
 from .recipes import XCEPTION as XCEPTION
 from .recipes import Recipe as Recipe
 from .recipes import get_recipe as get_recipe
 from .runs import sweep as sweep
 from .splits import make_splits as make_splits
+from .storage import check_target as check_target
 from .summaries import summaries as summaries
 from .training import Batches as Batches
 from .training import article_callbacks as article_callbacks
 from .training import build_network as build_network
+from .training import compile_network as compile_network

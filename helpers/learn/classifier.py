@@ -97,9 +97,9 @@ class Classifier:
         opinions = [self.head(summaries(snippets, self.recipe))] if self.head else []
         if self.network is not None:
             windows = [network_windows(snippets[i], self.recipe) for i in range(len(snippets))]
-            scores = self._forward(np.concatenate(windows)).numpy()
+            logs = np.log(self._forward(np.concatenate(windows)).numpy() + 1e-9)
             ends = np.cumsum([len(each) for each in windows])
-            opinions.append(np.stack([part.mean(axis=0) for part in np.split(scores, ends[:-1])]))
+            opinions.append(softmax(np.stack([part.mean(axis=0) for part in np.split(logs, ends[:-1])])))
         return softmax(np.log(np.array(opinions) + 1e-9).mean(axis=0))  # their geometric mean
 
     @cached_property

@@ -31,16 +31,18 @@ class Evaluation:
     baseline: float
     gain_interval: tuple[float, float]  # of accuracy minus baseline
     groups_shared: bool | None  # between training and test; None if the groups are not known
+    sentences_shared: bool | None
     seconds: float
 
     def __str__(self) -> str:
         spread = "" if self.accuracy_sd is None else f", SD over seeds {self.accuracy_sd:.1%}"
-        low, high = self.gain_interval
+        low, high = (100 * end for end in self.gain_interval)
         sharing = {
-            None: "No groups are known, so a speaker or source could be on both sides. New ones may score lower.",
+            None: "No groups are known, so speakers or sources could be shared. New ones may score lower.",
             True: "Speakers or sources are shared between training and test. New ones may score lower.",
             False: "No speaker or source is shared between training and test.",
         }
+        script = "\nSentences are shared, and words may give labels away. The strict protocol parts them."
         return (
             f"{self.dataset}: recipe {self.recipe}, protocol {self.protocol}, {self.seeds} seed(s), "
             f"{self.folds} fold(s), {self.test_recordings} held-out recordings\n"
@@ -49,8 +51,8 @@ class Evaluation:
             f"  balanced accuracy  {self.balanced_accuracy:6.1%}\n"
             f"  per snippet        {self.snippet_accuracy:6.1%}\n"
             f"  majority class     {self.majority:6.1%}\n"
-            f"  MFCC baseline      {self.baseline:6.1%}  (gain over it: {100 * low:+.1f} to {100 * high:+.1f} points)\n"
-            f"{sharing[self.groups_shared]}"
+            f"  MFCC baseline      {self.baseline:6.1%}  (gain: {low:+.1f} to {high:+.1f} points)\n"
+            f"{sharing[self.groups_shared]}{script if self.sentences_shared else ''}"
         )
 
 
@@ -63,24 +65,25 @@ def evaluate(
     """
     started = time.perf_counter()
     protocol = protocol or default_protocol(table)
-    return judge(sweep(table, [get_recipe(recipe)], protocol=protocol, seeds=seeds), protocol, started)
+    return judge(sweep(table, [get_recipe(recipe)], protocol=protocol, seeds=seeds), started)
 
 
-def judge(runs: Sequence[Run], protocol: str, started: float) -> Evaluation:
+def judge(runs: Sequence[Run], started: float) -> Evaluation:
     """Sum up one recipe's runs, which began when `time.perf_counter()` was `started`."""
     table = runs[0].table
     baseline = verdicts(run_jobs([Job(table, BASELINE, run.split, run.seed) for run in runs]))
     rows, by_seed = verdicts(runs), results(runs)
-    shared = None
-    if "group" in table:
-        shared = any(
-            table["group"][run.split.test].isin(table["group"][run.split.known]).any() for run in runs
-        )
+
+    def shared(key: str) -> bool | None:
+        if key not in table:
+            return None
+        return any(table[key][run.split.test].isin(table[key][run.split.known]).any() for run in runs)
+
     means = by_seed[["accuracy", "balanced_accuracy", "snippet_accuracy", "majority"]].mean()
     return Evaluation(
         dataset=table.attrs.get("name", "recordings"),
         recipe=runs[0].recipe.name,
-        protocol=protocol,
+        protocol=runs[0].split.protocol,
         seeds=len(by_seed),
         folds=len(runs) // len(by_seed),
         test_recordings=rows["recording"].nunique(),
@@ -88,7 +91,8 @@ def judge(runs: Sequence[Run], protocol: str, started: float) -> Evaluation:
         interval=interval(rows),
         baseline=float(baseline["right"].mean()),
         gain_interval=difference(rows, baseline),
-        groups_shared=shared,
+        groups_shared=shared("group"),
+        sentences_shared=shared("sentence"),
         seconds=time.perf_counter() - started,
         **means.to_dict(),
     )

@@ -5,11 +5,13 @@ import pandas as pd
 
 from ..sound.snippets import snippet_set
 from .classifier import Classifier
-from .heads import Head, fit_ridge, fit_svm
+from .heads import Head, fit_ridge, fit_svm, try_settings
 from .inputs import balancing_weights
 from .recipes import Recipe
 from .splits import Split
-from .summaries import summaries
+from .summaries import degraded_summaries, summaries
+
+COPY_WEIGHT = 0.1  # of a degraded copy, beside the snippet itself
 
 
 def fit(table: pd.DataFrame, recipe: Recipe, split: Split, seed: int) -> tuple[Classifier, pd.DataFrame]:
@@ -20,11 +22,11 @@ def fit(table: pd.DataFrame, recipe: Recipe, split: Split, seed: int) -> tuple[C
     if recipe.summary:
         head, history = _fit_head(table, recipe, split, labels)
     if recipe.model:
-        from .training import train_network
+        from .training import Batches, train_network
 
-        network, history = train_network(
-            table.loc[split.train], table.loc[split.validation], recipe, labels, seed
-        )
+        batches = Batches(table.loc[split.train] if recipe.stops_early else table, recipe, labels, seed=seed)
+        validation = Batches(table.loc[split.validation], recipe, labels) if recipe.stops_early else None
+        recipe, (network, history) = batches.recipe, train_network(batches, validation, seed)
     return Classifier(recipe, labels, network, head), history
 
 
@@ -38,5 +40,10 @@ def _fit_head(
     if recipe.summary == "mfcc":
         return fit_svm(values, classes, weights), pd.DataFrame()
     folds = [(np.isin(rows["recording"], fit), np.isin(rows["recording"], held)) for fit, held in split.inner]
-    head, trials = fit_ridge(values, classes, weights, folds)
-    return head, pd.DataFrame(trials)
+    trials = try_settings(values, classes, weights, folds)
+    if recipe.augment:
+        copies, copied_values = degraded_summaries(table, recipe)
+        values = np.concatenate([values, copied_values])
+        classes = np.concatenate([classes, pd.Index(labels).get_indexer(copies["label"])])
+        weights = np.concatenate([weights, COPY_WEIGHT * balancing_weights(copies)])
+    return fit_ridge(values, classes, weights, trials), trials

@@ -1,33 +1,40 @@
-"""Small classifiers on one summary per snippet. scikit-learn fits them; they are kept as plain arrays."""
+"""Small classifiers on one summary per snippet, kept as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
+import scipy.linalg
 
-RIDGES = (0.01, 0.1, 1.0, 10.0)
-SHARPNESSES = np.geomspace(1, 20, 14)
-MOST_ROWS_TO_CHOOSE_ON = 2500  # choosing costs the cube of this
+RIDGES = (0.01, 0.1, 1.0)
+SHARPNESSES = np.geomspace(1, 30, 16)
+MOST_ROWS_TO_CHOOSE_ON = 1500  # a kernel method costs the cube of its rows
+MOST_ROWS_TO_FIT_ON = 6000
+Fold = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Head:
-    """Standardise one layer of the summary, compare it with the support vectors if any, and weigh."""
+    """Standardise a summary, measure its likeness to the stored examples, and weigh those likenesses."""
 
-    layer: int
+    layer: int  # which of the summary's layers to use
     mean: np.ndarray
     spread: np.ndarray
+    examples: np.ndarray
     weights: np.ndarray
-    bias: np.ndarray
-    support: np.ndarray | None = None  # an SVM, with one column of weights for each pair of classes
+    duel_bias: np.ndarray | None = None  # only in an SVM, which has a column for each pair of classes
 
     def __call__(self, summaries: np.ndarray) -> np.ndarray:
         """(snippets, layers, values) to (snippets, classes) scores that sum to one."""
-        x = (summaries[:, self.layer] - self.mean) / self.spread
-        if self.support is None:
-            return softmax(x @ self.weights + self.bias)
-        distances = (x**2).sum(1)[:, None] - 2 * x @ self.support.T + (self.support**2).sum(1)
-        return softmax(_duel_points(np.exp(-distances / x.shape[1]) @ self.weights + self.bias))
+        likeness = _likeness(self.standardise(summaries), self.examples)
+        if self.duel_bias is None:
+            return softmax(likeness @ self.weights)
+        return softmax(_duel_points(likeness**2 @ self.weights + self.duel_bias))
+
+    def standardise(self, summaries: np.ndarray) -> np.ndarray:
+        """The clipping keeps one odd value, such as a band that a codec cut, from outweighing the rest."""
+        return ((summaries[:, self.layer] - self.mean) / self.spread).clip(-4, 4)
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -36,81 +43,80 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 
 def fit_svm(summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> Head:
-    """The usual baseline: a support-vector machine with a radial kernel and C = 10."""
+    """The usual baseline: scikit-learn's support-vector machine with a radial kernel and C = 10."""
     from sklearn.svm import SVC
 
-    x, mean, spread = _standardised(summaries[:, 0])
-    svm = SVC(C=10, gamma=1 / x.shape[1]).fit(x, classes, sample_weight=weights)
+    head = _unweighted(summaries, 0)
+    svm = SVC(C=10, gamma=1 / len(head.mean)).fit(head.examples, classes, sample_weight=weights)
     owner, pairs = classes[svm.support_], list(combinations(range(len(svm.classes_)), 2))
-    duals = np.stack(
-        [(owner == i) * svm.dual_coef_[j - 1] + (owner == j) * svm.dual_coef_[i] for i, j in pairs], 1
-    )
+    duals = [(owner == i) * svm.dual_coef_[j - 1] + (owner == j) * svm.dual_coef_[i] for i, j in pairs]
     sign = -1 if len(pairs) == 1 else 1  # scikit-learn turns the two-class case round
-    return Head(0, mean, spread, sign * duals, sign * svm.intercept_, svm.support_vectors_)
+    duels = {"weights": sign * np.stack(duals, axis=1), "duel_bias": sign * svm.intercept_}
+    return replace(head, examples=svm.support_vectors_, **duels)
 
 
-def fit_ridge(
-    summaries: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray,
-    folds: list[tuple[np.ndarray, np.ndarray]],
-) -> tuple[Head, list[dict[str, float]]]:
-    """A linear head whose layer, ridge and sharpness are chosen on `folds`, which are masks of rows.
-
-    Also returns the validation scores of every candidate.
-    """
-    from sklearn.linear_model import Ridge
-
-    targets = np.eye(classes.max() + 1, dtype=np.float32)[classes]
-    rows = np.random.default_rng(0).permutation(len(classes))[:MOST_ROWS_TO_CHOOSE_ON]
-    rows = np.union1d(rows, [np.argmax(side) for side in folds[0]])
-    small = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
-    trials = [
-        {"layer": layer, **trial}
-        for layer in range(summaries.shape[1])
-        for trial in _try_ridges(summaries[rows, layer], targets[rows], weights[rows], small)
-    ]
-    best = min(trials, key=lambda trial: trial["val_loss"])
-    x, mean, spread = _standardised(summaries[:, int(best["layer"])])
-    ridge = Ridge(alpha=best["ridge"] * x.shape[1]).fit(x, targets, sample_weight=weights)
-    sharpness = best["sharpness"]
-    return Head(
-        int(best["layer"]), mean, spread, ridge.coef_.T * sharpness, ridge.intercept_ * sharpness
-    ), trials
-
-
-def _try_ridges(
-    values: np.ndarray, targets: np.ndarray, weights: np.ndarray, folds: list[tuple[np.ndarray, np.ndarray]]
-) -> list[dict[str, float]]:
-    """Ridge regression in its dual form, in which all folds and ridges share one matrix of products."""
-    x = _standardised(values)[0]
-    products = x @ x.T / x.shape[1] + 10  # the constant stands for an intercept
+def try_settings(
+    summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray, folds: list[Fold]
+) -> pd.DataFrame:
+    """The validation scores of kernel ridge regression for each layer and ridge. `folds` are masks of rows."""
+    rows = np.union1d(draw_rows(weights, MOST_ROWS_TO_CHOOSE_ON), [np.argmax(side) for side in folds[0]])
+    folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
+    summaries, targets, weights = summaries[rows], _targets(classes)[rows], weights[rows]
     held_rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
-    truth, share = targets[held_rows], weights[held_rows]
-    trials = []
-    for ridge in RIDGES:
-        outputs = np.concatenate(
-            [
-                products[np.ix_(held, fit)]
-                @ np.linalg.solve(products[np.ix_(fit, fit)] + np.diag(ridge / weights[fit]), targets[fit])
-                for fit, held in folds
-            ]
-        )
-        chances = [(softmax(outputs * sharpness) * truth).sum(axis=1) for sharpness in SHARPNESSES]
-        losses = np.average(-np.log(np.array(chances) + 1e-9), axis=1, weights=share)
-        accuracy = np.average(outputs.argmax(axis=1) == truth.argmax(axis=1), weights=share)
-        sharpness = SHARPNESSES[losses.argmin()]
-        trials.append(
-            {"ridge": ridge, "sharpness": sharpness, "val_loss": losses.min(), "val_accuracy": accuracy}
-        )
-    return trials
+    truth, share, trials = targets[held_rows] > 0, weights[held_rows], []
+    for layer in range(summaries.shape[1]):
+        examples = _unweighted(summaries, layer).examples
+        kernel = _likeness(examples, examples)
+        for ridge in RIDGES:
+            outputs = np.concatenate(
+                [
+                    kernel[held][:, fit] @ _solve(kernel[fit][:, fit], targets[fit], ridge / weights[fit])
+                    for fit, held in folds
+                ]
+            )
+            chances = np.array([softmax(outputs * sharpness)[truth] for sharpness in SHARPNESSES])
+            losses = np.average(-np.log(chances + 1e-9), axis=1, weights=share)
+            accuracy = np.average(outputs.argmax(axis=1) == truth.argmax(axis=1), weights=share)
+            trials.append((layer, ridge, SHARPNESSES[losses.argmin()], losses.min(), accuracy))
+    return pd.DataFrame(trials, columns=["layer", "ridge", "sharpness", "val_loss", "val_accuracy"])
 
 
-def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    mean, spread = values.mean(axis=0), values.std(axis=0)
-    # A value that hardly varies in training would otherwise shout down the rest when it does vary.
-    spread = np.maximum(spread, 0.05 * np.median(spread) + 1e-6)
-    return (values - mean) / spread, mean, spread
+def fit_ridge(summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray, trials: pd.DataFrame) -> Head:
+    """Kernel ridge regression with the settings that had the lowest validation loss."""
+    best = trials.loc[trials["val_loss"].idxmin()]
+    rows = draw_rows(weights, MOST_ROWS_TO_FIT_ON)
+    head = _unweighted(summaries[rows], int(best["layer"]))
+    kernel = _likeness(head.examples, head.examples)
+    solution = _solve(kernel, _targets(classes)[rows], best["ridge"] / weights[rows])
+    return replace(head, weights=solution * np.float32(best["sharpness"]))
+
+
+def draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
+    """At most so many rows, the weightier ones first, so that a small class keeps its few."""
+    lots = np.random.default_rng(0).exponential(size=len(weights)) / weights
+    return np.sort(np.argsort(lots)[:most])
+
+
+def _unweighted(summaries: np.ndarray, layer: int) -> Head:
+    values = summaries[:, layer]
+    head = Head(layer, values.mean(axis=0), values.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
+    return replace(head, examples=head.standardise(summaries))
+
+
+def _likeness(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The radial kernel: 1 for equal rows, and about 0.37 for two unrelated ones."""
+    halves = [np.einsum("ij,ij->i", x, x) / 2 for x in (a, b)]
+    return np.exp((a @ b.T - halves[0][:, None] - halves[1]) / a.shape[1])
+
+
+def _targets(classes: np.ndarray) -> np.ndarray:
+    count = classes.max() + 1
+    return np.eye(count, dtype=np.float32)[classes] - np.float32(1 / count)
+
+
+def _solve(kernel: np.ndarray, targets: np.ndarray, ridges: np.ndarray) -> np.ndarray:
+    kernel[np.diag_indices_from(kernel)] += np.maximum(ridges, 1e-3)  # float32 needs that much
+    return scipy.linalg.cho_solve(scipy.linalg.cho_factor(kernel.T, overwrite_a=True), targets)
 
 
 def _duel_points(margins: np.ndarray) -> np.ndarray:

@@ -43,16 +43,33 @@ def mini_xception(shape: Shape, classes: int) -> keras.Model:
 def crnn(shape: Shape, classes: int) -> keras.Model:
     """Our reconstruction of the genre article's CRNN, with about 400,000 parameters."""
     blocks = [(32, (4, 8), (4, 4)), (64, (3, 3), (2, 2)), (128, (3, 3), (1, 3))]
-    return _convolutions_then_gru(shape, classes, blocks, width=256, units=128)
+    return convolutions_then_gru(shape, classes, blocks, width=256, units=128)
 
 
 def crnn_30s(shape: Shape, classes: int) -> keras.Model:
     """A CRNN of half the size for whole tracks, with longer strides in time."""
     blocks = [(32, (4, 8), (4, 4)), (64, (4, 3), (4, 2)), (96, (3, 3), (2, 3))]
-    return _convolutions_then_gru(shape, classes, blocks, width=128, units=96)
+    return convolutions_then_gru(shape, classes, blocks, width=128, units=96)
 
 
-def _convolutions_then_gru(shape: Shape, classes: int, blocks: Sequence[Any], width: int, units: int) -> Any:
+def small_cnn(shape: Shape, classes: int) -> keras.Model:
+    """The fast recipe's network: one 2-D convolution, three along time, and statistics pooling."""
+    crop = keras.Input(shape)
+    # With each band's mean gone, the network cannot lean on the microphone or the mastering.
+    x = layers.Subtract()([crop, layers.GlobalAveragePooling1D(keepdims=True)(crop)])
+    x = layers.Reshape((*shape, 1))(layers.Rescaling(1 / 20)(x))
+    x = layers.ReLU()(batch_norm(layers.Conv2D(16, (5, 7), (4, 2), "same", use_bias=False)(x)))
+    x = layers.Reshape((x.shape[1], -1))(x)
+    for kernel, stride in (1, 1), (3, 2), (3, 1):
+        x = layers.ReLU()(batch_norm(layers.Conv1D(64, kernel, stride, "same", use_bias=False)(x)))
+    mean = layers.GlobalAveragePooling1D(keepdims=True)(x)
+    above = layers.ReLU()(layers.Subtract()([x, mean]))  # its mean is half the mean deviation
+    spread = layers.Rescaling(2.5)(layers.GlobalAveragePooling1D()(above))
+    x = layers.Dropout(0.2)(layers.Concatenate()([layers.Flatten()(mean), spread]))
+    return keras.Model(crop, layers.Dense(classes, activation="softmax")(x), name="small_cnn")
+
+
+def convolutions_then_gru(shape: Shape, classes: int, blocks: Sequence[Any], width: int, units: int) -> Any:
     snippet = keras.Input(shape)
     x = layers.Reshape((*shape, 1))(snippet)
     for filters, kernel, strides in blocks:  # kernels and strides are (time, frequency)

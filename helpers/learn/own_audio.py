@@ -11,7 +11,7 @@ import data_download
 from data_download import UserError
 from data_download.messages import tell
 
-from ..sound.auditing import audit, usable
+from ..sound.auditing import audit, keep_usable
 from .classifier import Classifier
 from .evaluation import Evaluation, judge
 from .recipes import DEFAULT, Recipe, get_recipe
@@ -23,8 +23,7 @@ LISTED = 10
 
 
 def report(table: pd.DataFrame) -> str:
-    """What a table holds: classes, counts, lengths, and the files and classes that need a look."""
-    table = table if "problem" in table else audit(table)
+    """What an audited table holds: classes, counts, lengths, and the files and classes that need a look."""
     good, bad = table[table["problem"] == ""], table[table["problem"] != ""]
     classes = good.groupby("label")["seconds"].agg(
         recordings="size", shortest="min", median="median", longest="max"
@@ -51,9 +50,15 @@ def report(table: pd.DataFrame) -> str:
 
 
 def train(
-    dataset: str | Path | pd.DataFrame, recipe: str | Recipe = DEFAULT, *, labels: str | Path | None = None
+    dataset: str | Path | pd.DataFrame,
+    recipe: str | Recipe = DEFAULT,
+    *,
+    labels: str | Path | None = None,
+    quiet: bool = False,
 ) -> tuple[Classifier, Evaluation]:
     """A classifier that has learnt from every recording, and the score of a twin that was kept from some.
+
+    Unless `quiet`, it first prints the report on the data.
 
     >>> classifier, score = train("birds/")
     >>> classifier.save("birds.model")
@@ -61,20 +66,25 @@ def train(
     started = time.perf_counter()
     recipe = replace(get_recipe(recipe), balanced=True)
     table = dataset if isinstance(dataset, pd.DataFrame) else data_download.load(dataset, labels)
-    table = usable(table, recipe.features)
-    protocol, held_out = _one_split(table)
-    everything = Split(np.array([], int), inner_folds(table, protocol, 0))
+    table = audit(table, recipe.features)
+    if not quiet:
+        print(report(table), flush=True)
+    listed, table = set(table["label"]), keep_usable(table)
+    if lost := listed - set(table["label"]):
+        raise UserError(f"No recording of {sorted(lost)} can be used. Repair or remove that class.")
+    held_out = _one_split(table)
+    everything = Split(np.array([], int), inner_folds(table, held_out.protocol, 0), held_out.protocol)
     scored, final = run_jobs([Job(table, recipe, held_out, 0), Job(table, recipe, everything, 0)])
-    return final.classifier, judge([scored], protocol, started)
+    return final.classifier, judge([scored], started)
 
 
-def _one_split(table: pd.DataFrame) -> tuple[str, Split]:
+def _one_split(table: pd.DataFrame) -> Split:
     """Hold out whole groups if the table allows it, and otherwise a fifth of each class."""
     if default_protocol(table) == "grouped":
         try:
             splits = make_splits(table, "grouped")
-            return "grouped", max(splits, key=lambda split: table["label"][split.test].nunique())
+            return max(splits, key=lambda split: table["label"][split.test].nunique())
         except UserError as error:
             tell(f"Scoring on a random fifth, as whole groups cannot be held out. {error}")
     [split] = make_splits(table, "random", shares=(0.2, 0.2))
-    return "random", Split(split.test, inner_folds(table.loc[split.known], "random", 0))
+    return Split(split.test, inner_folds(table.loc[split.known], "random", 0), "random")

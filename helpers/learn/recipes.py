@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from data_download import UserError
+from data_download import UserError, weights_path
 
 from ..sound.snippets import Slicing
 from ..sound.spectra import Features
@@ -29,9 +29,9 @@ class Recipe:
     epsilon: float = 1e-10
     image: tuple[int, int] | None = None  # resize each snippet to this, before scaling it
     crop: int | None = None  # frames in the random crops to train on; 0 fits them and the steps to the data
-    augment: bool = False
+    augment: bool = False  # degraded copies for the head; those, pitch shifts and mixup for the crops
 
-    optimizer: str = "adam"
+    optimizer: str = "adam"  # training on crops always uses AdamW, with a cosine schedule
     learning_rate: float = 1e-4
     batch_size: int = 32
     epochs: int = 30
@@ -106,8 +106,20 @@ WHISPER = Recipe(
     summary="whisper",
     encoder="whisper-small",
 )
+FAST = Recipe(
+    "fast",
+    Features(rate=16_000, n_fft=1024, hop=256, n_mels=80),
+    Slicing(seconds=6, most=20, random=True, elastic=True),
+    balanced=True,
+    summary="statistics",
+    model="small_cnn",
+    crop=0,
+    augment=True,
+    learning_rate=5e-3,
+    epochs=10,
+)
 DEFAULT = "fast"
-RECIPES = {recipe.name: recipe for recipe in (BASELINE, WHISPER, XCEPTION, CRNN, CRNN_30S)}
+RECIPES = {recipe.name: recipe for recipe in (FAST, BASELINE, WHISPER, XCEPTION, CRNN, CRNN_30S)}
 
 
 def get_recipe(recipe: str | Recipe, *, encoder: str | None = None) -> Recipe:
@@ -118,4 +130,7 @@ def get_recipe(recipe: str | Recipe, *, encoder: str | None = None) -> Recipe:
         recipe = RECIPES[recipe]
     if encoder and not recipe.encoder:
         raise UserError(f"The {recipe.name} recipe has no encoder; the whisper recipe does.")
-    return replace(recipe, encoder=encoder) if encoder else recipe
+    recipe = replace(recipe, encoder=encoder or recipe.encoder)
+    if recipe.encoder:
+        weights_path(recipe.encoder)  # say now if they are missing
+    return recipe

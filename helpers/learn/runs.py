@@ -20,10 +20,13 @@ from .classifier import Classifier
 from .fitting import fit
 from .recipes import Recipe
 from .splits import Split, make_splits, rehearsal
-from .summaries import encoder_digest, summaries
+from .summaries import degraded_summaries, encoder_digest, summaries
 
 RESULT_CODE = (
-    *(f"sound/{name}" for name in ("decode", "spectra", "recording", "snippets", "scaling", "statistics")),
+    *(
+        f"sound/{name}"
+        for name in ("decode", "spectra", "recording", "snippets", "scaling", "statistics", "augmentation")
+    ),
     *(
         f"learn/{name}"
         for name in ("inputs", "training", "heads", "summaries", "whisper", "fitting", "classifier")
@@ -71,9 +74,11 @@ def sweep(
 
     >>> sweep(table, [replace(XCEPTION, name=s, scaling=s) for s in ("min-max", "log")], seeds=3)
     """
+    if seeds < 1:
+        raise UserError("At least one seed is needed.")
     table = usable(table, recipes[0].features)
     jobs = [
-        Job(table, recipe, rehearsal(table, split, protocol, seed) if rehearse else split, seed)
+        Job(table, recipe, rehearsal(table, split, seed) if rehearse else split, seed)
         for seed in range(seeds)
         for split in make_splits(table, protocol, seed=seed, shares=recipes[0].shares)
         for recipe in recipes
@@ -122,6 +127,8 @@ def _fill_cache(jobs: Sequence[Job]) -> None:
         snippets = snippet_set(table, recipe.features, recipe.slicing)
         if recipe.summary:
             summaries(snippets, recipe)
+            if recipe.augment:
+                degraded_summaries(table, recipe)
 
 
 def _do(item: tuple[Job, str]) -> None:

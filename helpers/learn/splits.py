@@ -28,6 +28,7 @@ class Split:
 
     test: np.ndarray
     inner: list[Fold]
+    protocol: str
 
     @property
     def train(self) -> np.ndarray:
@@ -64,11 +65,11 @@ def make_splits(
     elif protocol == "random":
         _require_recordings(table, protocol, 3)
         train, validation, test = share_out(table, shares, seed)
-        splits = [Split(test, [(train, validation)])]
+        splits = [Split(test, [(train, validation)], protocol)]
     else:
         _require_columns(table, protocol)
         outer = _folds(table, protocol, seed, 10 if protocol == "kfold" else 5)
-        splits = [Split(test, inner_folds(table.loc[rest], protocol, seed)) for rest, test in outer]
+        splits = [Split(test, inner_folds(table.loc[rest], protocol, seed), protocol) for rest, test in outer]
     for split in splits:
         if unseen := set(table.loc[split.test, "label"]) - set(table.loc[split.known, "label"]):
             raise UserError(
@@ -78,9 +79,9 @@ def make_splits(
     return splits
 
 
-def rehearsal(table: pd.DataFrame, split: Split, protocol: str, seed: int) -> Split:
+def rehearsal(table: pd.DataFrame, split: Split, seed: int) -> Split:
     """A split that tests on this one's validation recordings: for comparing ideas before the real test."""
-    return Split(split.validation, inner_folds(table.loc[split.train], protocol, seed))
+    return Split(split.validation, inner_folds(table.loc[split.train], split.protocol, seed), split.protocol)
 
 
 def share_out(table: pd.DataFrame, shares: tuple[float, ...], seed: int) -> list[np.ndarray]:
@@ -145,8 +146,8 @@ def _given_split(table: pd.DataFrame, seed: int) -> Split:
     if test.empty or train["audio"].nunique() < 2:
         raise UserError("The split column needs both training and test recordings.")
     if validation.empty:
-        return Split(test.index.to_numpy(), inner_folds(train, "grouped", seed))
-    return Split(test.index.to_numpy(), [(train.index.to_numpy(), validation.index.to_numpy())])
+        return Split(test.index.to_numpy(), inner_folds(train, "grouped", seed), "grouped")
+    return Split(test.index.to_numpy(), [(train.index.to_numpy(), validation.index.to_numpy())], "grouped")
 
 
 def _require_recordings(table: pd.DataFrame, protocol: str, least: int) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import zipfile
 from dataclasses import asdict, replace
@@ -30,7 +31,17 @@ PLAIN_PARTS = re.compile(
 )
 
 
+def check_target(path: Path) -> None:
+    """Refuse, before any training, a place where a classifier cannot be saved."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give the classifier a file name.")
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UserError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
+
+
 def save(classifier: Classifier, path: Path) -> None:
+    check_target(path)
     content = to_bytes(classifier)
     from_bytes(content, str(path))  # never write what could not be read back
     with atomic_path(path) as partial:
@@ -54,7 +65,7 @@ def to_bytes(classifier: Classifier) -> bytes:
         "labels": classifier.labels,
         "recipe": asdict(replace(recipe, model=getattr(recipe.model, "__name__", recipe.model))),
         "encoder_sha256": encoder_digest(recipe),
-        "network": json.loads(network.to_json()) if network else None,
+        "network": {**json.loads(network.to_json()), "compile_config": None} if network else None,
     }
     head = vars(classifier.head) if classifier.head else {}
     arrays = {f"head/{name}": value for name, value in head.items() if value is not None}
@@ -89,7 +100,8 @@ def from_bytes(content: bytes, name: str, encoder: str | None = None) -> Classif
 
 
 def _rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | None) -> Classifier:
-    settings = {key: tuple(v) if isinstance(v, list) else v for key, v in description["recipe"].items()}
+    settings = description["recipe"]
+    settings.update({key: tuple(value) for key, value in settings.items() if isinstance(value, list)})
     settings.update(features=Features(**settings["features"]), slicing=Slicing(**settings["slicing"]))
     settings["encoder"] = settings["encoder"] and (encoder or settings["encoder"])
     recipe, network, head = Recipe(**settings), None, None

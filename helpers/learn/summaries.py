@@ -1,18 +1,23 @@
 """One fixed-size summary of each snippet, however long it is: what a head learns from."""
 
 import io
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from data_download import weights_path
 
 from ..sound import cache
+from ..sound.augmentation import DEGRADATIONS, degraded
 from ..sound.parallel import in_threads
-from ..sound.snippets import SnippetSet
-from ..sound.statistics import mfcc_statistics
+from ..sound.snippets import SnippetSet, snippet_set
+from ..sound.statistics import mfcc_statistics, rich_statistics
 from .recipes import Recipe
+
+STATISTICS_CODE = ["sound/statistics", "sound/scaling", "sound/augmentation"]
 
 
 def summarise(power: np.ndarray, recipe: Recipe) -> np.ndarray:
@@ -21,7 +26,9 @@ def summarise(power: np.ndarray, recipe: Recipe) -> np.ndarray:
         from .whisper import embed
 
         return embed(power, weights_path(recipe.encoder))
-    return {"mfcc": mfcc_statistics}[str(recipe.summary)](power)[None]
+    return (mfcc_statistics(power) if recipe.summary == "mfcc" else rich_statistics(power, recipe.features))[
+        None
+    ]
 
 
 def encoder_digest(recipe: Recipe) -> str | None:
@@ -29,30 +36,37 @@ def encoder_digest(recipe: Recipe) -> str | None:
     return cache.large_file_digest(weights_path(recipe.encoder)) if recipe.encoder else None
 
 
-def summaries(snippets: SnippetSet, recipe: Recipe) -> np.ndarray:
-    """(snippets, layers, values) for a whole set. Each summary is cached, if its spectrogram is."""
+def summaries(snippets: SnippetSet, recipe: Recipe, degradation: str | None = None) -> np.ndarray:
+    """(snippets, layers, values) for a set, or for degraded copies of it. Cached, if the spectrograms are."""
     if not all(isinstance(recording.source, Path) for recording in snippets.recordings.values()):
         return np.stack([summarise(snippets[i], recipe) for i in range(len(snippets))])
-    code = cache.code_digest(
-        *(["learn/whisper"] if recipe.encoder else ["sound/statistics", "sound/scaling"])
-    )
-    work = partial(_through_cache, recipe=recipe, version=(recipe.summary, encoder_digest(recipe), code))
+    code = cache.code_digest(*(["learn/whisper"] if recipe.encoder else STATISTICS_CODE))
+    version = (recipe.summary, encoder_digest(recipe), code, *filter(None, [degradation]))
+    work = partial(_through_cache, recipe=recipe, degradation=degradation, version=version)
     return np.concatenate(in_threads(work, snippets.chunks(8), "Summarising"))
 
 
-def _through_cache(snippets: SnippetSet, recipe: Recipe, version: tuple) -> np.ndarray:
-    shaping = (
-        snippets.features,
-        snippets.slicing.elastic or snippets.slicing.seconds,
-        snippets.slicing.normalise,
-    )
-    values = []
+def degraded_summaries(table: pd.DataFrame, recipe: Recipe) -> tuple[pd.DataFrame, np.ndarray]:
+    """The snippet table and summaries of each kind of degraded copy, for one snippet of every recording."""
+    snippets = snippet_set(table, recipe.features, replace(recipe.slicing, most=1))
+    copies = [summaries(snippets, recipe, degradation) for degradation in DEGRADATIONS]
+    return pd.concat([snippets.table] * len(copies), ignore_index=True), np.concatenate(copies)
+
+
+def _through_cache(
+    snippets: SnippetSet, recipe: Recipe, degradation: str | None, version: tuple
+) -> np.ndarray:
+    slicing, values = snippets.slicing, []
+    shaping = (snippets.features, slicing.elastic or slicing.seconds, slicing.normalise)
     for i, (recording, start, stop) in enumerate(snippets.places):
-        entry = cache.entry_path(
-            "summaries", snippets.recordings[recording].audio, start, stop, shaping, version
-        )
+        audio = snippets.recordings[recording].audio
+        entry = cache.entry_path("summaries", audio, start, stop, shaping, version)
         if (stored := cache.read(entry)) is None:
-            np.save(buffer := io.BytesIO(), summarise(snippets[i], recipe))
+            power = snippets[i]
+            if degradation:
+                rng = np.random.default_rng([int(audio[:8], 16), start])
+                power = degraded(power, degradation, snippets.features, rng)
+            np.save(buffer := io.BytesIO(), summarise(power, recipe))
             cache.write(entry, [stored := buffer.getvalue()], {})
         values.append(np.load(io.BytesIO(stored)))
     return np.stack(values)

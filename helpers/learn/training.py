@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..sound.augmentation import augment
 from ..sound.parallel import progress_bar
 from ..sound.snippets import SnippetSet, snippet_set
 from . import models
 from .backend import keras
-from .inputs import balancing_weights, network_input
+from .inputs import balancing_weights, fitted_to, network_input
 from .recipes import Recipe
 
 
@@ -25,12 +26,11 @@ class Batches(keras.utils.PyDataset):
         self, table: pd.DataFrame, recipe: Recipe, labels: Sequence[str], *, seed: int | None = None
     ):
         super().__init__()
-        self.recipe, self.training = recipe, seed is not None
         self.snippets: SnippetSet = snippet_set(table, recipe.features, recipe.slicing)
-        rows = self.snippets.table
+        self.recipe, rows = fitted_to(recipe, self.snippets), self.snippets.table
         self.targets = (rows["label"].to_numpy()[:, None] == np.array(labels, object)).astype(np.float32)
         self.chances = balancing_weights(rows) / len(rows) if recipe.balanced else None
-        self.size = recipe.batch_size if self.training else max(recipe.batch_size, 64)
+        self.size = max(recipe.batch_size, 64) if seed is None else recipe.batch_size
         self.seed, self.epoch = seed, 0
         self._arrange()
 
@@ -39,7 +39,11 @@ class Batches(keras.utils.PyDataset):
 
     def __getitem__(self, step: int) -> tuple[np.ndarray, np.ndarray]:
         chosen = self.order[step * self.size : (step + 1) * self.size]
-        return np.stack([network_input(self.snippets[i], self.recipe) for i in chosen]), self.targets[chosen]
+        rng = None if self.seed is None else np.random.default_rng([self.seed, self.epoch, step + 1])
+        inputs = np.stack([network_input(self.snippets[i], self.recipe, rng) for i in chosen])
+        if rng and self.recipe.augment and self.recipe.crop:
+            return augment(inputs, self.targets[chosen], self.recipe.features, rng)
+        return inputs, self.targets[chosen]
 
     def on_epoch_end(self) -> None:
         self.epoch += 1
@@ -78,23 +82,36 @@ def article_callbacks(recipe: Recipe) -> list[keras.callbacks.Callback]:
     return callbacks
 
 
+def compile_network(network: keras.Model, recipe: Recipe) -> None:
+    """Give a network the recipe's optimiser and loss."""
+    metrics = ["accuracy", keras.metrics.Precision(name="precision"), keras.metrics.Recall(name="recall")]
+    if recipe.crop:
+        steps = recipe.epochs * (recipe.steps_per_epoch or 1)
+        warm = {"warmup_target": recipe.learning_rate, "warmup_steps": steps // 10}
+        rate = keras.optimizers.schedules.CosineDecay(0.0, steps - steps // 10, **warm)
+        optimizer, smoothing, metrics = keras.optimizers.AdamW(rate, weight_decay=0.05), 0.1, metrics[:1]
+    else:
+        optimizer, smoothing = keras.optimizers.get(recipe.optimizer), 0.0
+        optimizer.learning_rate = recipe.learning_rate
+    loss = keras.losses.CategoricalCrossentropy(label_smoothing=smoothing)
+    network.compile(optimizer, loss, metrics=metrics, jit_compile=False)  # XLA is slower on a CPU
+
+
 def train_network(
-    train: pd.DataFrame, validation: pd.DataFrame, recipe: Recipe, labels: Sequence[str], seed: int
+    batches: Batches, validation: Batches | None, seed: int
 ) -> tuple[keras.Model, pd.DataFrame]:
     """A trained network, and its history with one row an epoch."""
-    network = build_network(recipe, len(labels), seed=seed)
-    optimizer = keras.optimizers.get(recipe.optimizer)
-    optimizer.learning_rate = recipe.learning_rate
-    metrics = ["accuracy", keras.metrics.Precision(name="precision"), keras.metrics.Recall(name="recall")]
-    network.compile(optimizer, "categorical_crossentropy", metrics=metrics, jit_compile=False)
-    batches = Batches(train, recipe, labels, seed=seed)
+    recipe = batches.recipe
+    network = build_network(recipe, batches.targets.shape[1], seed=seed)
+    compile_network(network, recipe)
     with progress_bar(recipe.epochs, "Epochs") as bar:
-        tick = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: bar.update())
+        callbacks = [] if validation is None else article_callbacks(recipe)
+        callbacks.append(keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: bar.update()))
         history = network.fit(
             batches,
-            validation_data=Batches(validation, recipe, labels),
+            validation_data=validation,
             epochs=recipe.epochs,
-            callbacks=[*article_callbacks(recipe), tick],
+            callbacks=callbacks,
             shuffle=False,
             verbose=0,
         )

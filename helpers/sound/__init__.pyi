@@ -15,3 +15,4 @@ from .snippets import snippet_set as snippet_set
 from .snippets import snippet_starts as snippet_starts
 from .spectra import Features as Features
 from .spectra import spectrogram as spectrogram
+from .statistics import rich_statistics as rich_statistics

@@ -25,7 +25,10 @@ def audit(table: pd.DataFrame, features: Features | None = None) -> pd.DataFrame
 
 def usable(table: pd.DataFrame, features: Features | None = None) -> pd.DataFrame:
     """The audited rows that can be learnt from. Each of the others is named on standard error."""
-    audited = audit(table, features)
+    return keep_usable(audit(table, features))
+
+
+def keep_usable(audited: pd.DataFrame) -> pd.DataFrame:
     for row in audited[audited["problem"] != ""].itertuples():
         print(f"Left out {row.path}: {row.problem}", file=sys.stderr)
     if (audited["problem"] != "").all():

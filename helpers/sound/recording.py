@@ -38,7 +38,7 @@ class Recording:
         source: Any = self.source
         with open(source, "rb") if isinstance(source, Path) else nullcontext(source) as file:
             file.seek(start * self.bands * power.itemsize)
-            file.readinto(power)
+            file.readinto(power.data)
         return power
 
 

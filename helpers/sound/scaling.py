@@ -2,6 +2,8 @@
 
 import numpy as np
 
+LEVEL_FLOOR_DB = 50
+
 
 def min_max(x: np.ndarray) -> np.ndarray:
     """Move the smallest value to 0 and the largest to 1."""
@@ -23,6 +25,12 @@ def log_scale(x: np.ndarray, *, epsilon: float = 1e-10) -> np.ndarray:
 def decibels(power: np.ndarray, *, floor_db: float = 80) -> np.ndarray:
     """Decibels below the loudest value, down to `-floor_db`. Silence is all floor."""
     return 10 * np.log10(np.maximum(power / (power.max() or 1), 10 ** (-floor_db / 10)))
+
+
+def relative_level(power: np.ndarray, mean: float | None = None) -> np.ndarray:
+    """Decibels above or below the mean power. The shallow floor hides hiss and what codecs throw away."""
+    mean = power.mean() if mean is None else mean
+    return 10 * np.log10(np.maximum(power / (mean or 1), 10 ** (-LEVEL_FLOOR_DB / 10)))
 
 
 def scale(power: np.ndarray, scaling: str, *, epsilon: float = 1e-10) -> np.ndarray:

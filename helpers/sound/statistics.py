@@ -1,9 +1,14 @@
-"""Hand-made summaries of a mel spectrogram: a fixed number of values for audio of any length."""
+"""Summaries of a mel spectrogram: a fixed number of values for audio of any length."""
+
+from functools import cache
 
 import numpy as np
 import scipy.fft
 
-from .scaling import decibels
+from .scaling import decibels, relative_level
+from .spectra import Features, band_edges_hz
+
+BEAT_LAGS = np.geomspace(6, 256, 12).astype(int)[:-1]  # in frames: 0.1 to 4 s at the fast recipe's hop
 
 
 def mfcc_statistics(power: np.ndarray) -> np.ndarray:
@@ -11,3 +16,93 @@ def mfcc_statistics(power: np.ndarray) -> np.ndarray:
     mfcc = scipy.fft.dct(decibels(power), norm="ortho")[:, :20]
     change = np.diff(mfcc, axis=0, prepend=mfcc[:1])
     return np.concatenate([mfcc.mean(axis=0), mfcc.std(axis=0), change.mean(axis=0), change.std(axis=0)])
+
+
+def rich_statistics(power: np.ndarray, features: Features) -> np.ndarray:
+    """About 800 values on timbre, change, pitch, rhythm and order in time, whatever the loudness."""
+    power = looped(power, 8)
+    level = relative_level(power)
+    basis = _cosines(features.bands)
+    cepstra = level @ basis
+    energy = relative_level(power.mean(axis=1))
+    loud = energy >= np.median(energy)
+    envelope = cepstra[:, :12] @ basis[:, :12].T  # the spectrum's broad shape
+    coarse = cepstra[:, 12:32] @ basis[:, 12:32].T
+    ripple = level - envelope  # what is left holds the harmonics
+    change = level[2:] - level[:-2]
+    heard = np.flatnonzero(energy >= energy.max() - 30)
+    course = looped(np.c_[cepstra[:, :8], energy][heard[0] : heard[-1] + 1], 4)
+    parts = [
+        *(cepstra[:, :40].mean(axis=0), cepstra[:, :40].std(axis=0), _quantiles(cepstra[loud, :13])),
+        *(_modulation(x) for x in (envelope, coarse, ripple - coarse)),
+        *(_log_covariance(x) for x in (cepstra[:, :20], _regions(change, 16))),
+        _pitch(ripple @ _combs(features), loud),
+        _rhythm(_regions(np.maximum(change, 0), 4)),
+        *(quarter.mean(axis=0) - course.mean(axis=0) for quarter in np.array_split(course, 4)),
+    ]
+    return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
+
+
+def looped(x: np.ndarray, frames: int) -> np.ndarray:
+    """Repeat a spectrogram that is shorter than `frames`."""
+    return x if len(x) >= frames else np.resize(x, (frames, x.shape[1]))
+
+
+def _modulation(x: np.ndarray) -> np.ndarray:
+    """How much eight frequency regions vary: overall, and over 1, 2, 4 ... 32 frames."""
+    changes = [np.abs(x - x.mean(axis=0)).mean(axis=0)]
+    for _ in range(6):
+        x = looped(x, 3)
+        changes.append(np.abs(np.diff(x, axis=0)).mean(axis=0))
+        x = (x[:-1:2] + x[1::2]) / 2
+    return np.log(0.05 + _regions(np.array(changes), 8))
+
+
+def _log_covariance(x: np.ndarray) -> np.ndarray:
+    """Which columns move together. The matrix logarithm makes plain distances meaningful."""
+    values, vectors = np.linalg.eigh(np.cov(x.T) + 0.5 * np.eye(x.shape[1]))
+    return ((vectors * np.log(values)) @ vectors.T)[np.triu_indices(x.shape[1])]
+
+
+def _pitch(match: np.ndarray, loud: np.ndarray) -> np.ndarray:
+    """The height, range, clarity and movement of each frame's best-matching pitch, in octaves."""
+    clarity = match.max(axis=1)
+    voiced = loud & (clarity >= 0.7 * np.median(clarity[loud]))
+    pitch = match.argmax(axis=1)[voiced if voiced.sum() >= 4 else slice(None)] / 24
+    middle, step = np.median(pitch), np.diff(pitch)
+    glides = [np.mean((np.sign(step) == sign) & (abs(step) < 0.2)) for sign in (-1, 0, 1)]
+    contour = [np.median(quarter) - middle for quarter in np.array_split(pitch, 4)]
+    spreads = [_quantiles(x) for x in (pitch, clarity, clarity[loud])]
+    return np.hstack([*spreads, np.delete(spreads[0], 2) - middle, voiced.mean(), glides, contour])
+
+
+def _rhythm(onsets: np.ndarray) -> np.ndarray:
+    """The peaks and troughs of the onsets' autocorrelation, in ranges of lag."""
+    size = scipy.fft.next_fast_len(len(onsets) + 256, real=True)
+    power = np.abs(scipy.fft.rfft(onsets - onsets.mean(axis=0), size, axis=0)) ** 2
+    echo = scipy.fft.irfft(power, size, axis=0)[:256]
+    echo = echo / (echo[0] + 1e-3)
+    return np.vstack([np.maximum.reduceat(echo, BEAT_LAGS), np.minimum.reduceat(echo, BEAT_LAGS[::3])])
+
+
+def _quantiles(x: np.ndarray) -> np.ndarray:
+    return np.sort(x, axis=0)[np.round(np.array([0.05, 0.25, 0.5, 0.75, 0.95]) * (len(x) - 1)).astype(int)]
+
+
+def _regions(x: np.ndarray, count: int) -> np.ndarray:
+    """Average neighbouring bands, leaving `count` of them."""
+    members = np.eye(count, dtype=np.float32)[np.arange(x.shape[1]) * count // x.shape[1]]
+    return x @ (members / members.sum(axis=0))
+
+
+@cache
+def _cosines(bands: int) -> np.ndarray:
+    return scipy.fft.dct(np.eye(bands, dtype=np.float32), norm="ortho")
+
+
+@cache
+def _combs(features: Features) -> np.ndarray:
+    """A column for each quarter tone from 60 Hz: positive on its harmonics and negative between them."""
+    hertz, pitch = band_edges_hz(features)[1:-1, None], 60 * 2 ** (np.arange(72) / 24)
+    combs = np.cos(2 * np.pi * hertz / pitch) * (hertz > pitch / 4) * (hertz < 1500) / np.sqrt(hertz)
+    return (combs / np.linalg.norm(combs, axis=0)).astype(np.float32)

@@ -1,0 +1,192 @@
+"""The `spectrolab` command: parse the arguments, call the helpers, print.
+
+Each command imports what it needs, so that `--help` answers at once.
+"""
+
+import argparse
+import csv
+import json
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import data_download
+import helpers
+from data_download import UserError
+from data_download.messages import tell
+
+from . import learn
+
+RECIPE_HELP = "fast (the default), baseline, whisper, xception, crnn or crnn-30s"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    cut = argv.index("--") if argv[:1] == ["lab"] and "--" in argv else len(argv)
+    args = _parser().parse_args(argv[:cut], argparse.Namespace(jupyter=argv[cut + 1 :]))
+    if getattr(args, "scheduler", None):
+        os.environ["SPECTROLAB_SCHEDULER"] = args.scheduler
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return args.command(args) or 0
+    except UserError as error:
+        tell(f"spectrolab: {error}")
+    except BrokenPipeError:
+        sys.stdout = None
+    except OSError as error:
+        tell(f"spectrolab: {error.filename or 'cannot go on'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        tell("\nspectrolab: stopped. Finished work is kept; run the same command to go on.")
+        return 130
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="spectrolab", description="A hands-on course on audio classification."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(function: Any) -> argparse.ArgumentParser:
+        sub = commands.add_parser(function.__name__, help=function.__doc__, description=function.__doc__)
+        sub.set_defaults(command=function)
+        if function in (evaluate, train):
+            sub.add_argument("dataset", help="a set's name, a folder of class folders, or a CSV")
+            sub.add_argument("--labels", metavar="CSV", help="columns path, label and optionally group")
+            sub.add_argument("--recipe", default="fast", help=RECIPE_HELP)
+        if function in (evaluate, train, predict):
+            sub.add_argument("--encoder", help="whisper-tiny, -base, -small, or a folder of Whisper weights")
+        if function in (run, evaluate, train, prepare):
+            sub.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+        return sub
+
+    sub = command(lab)
+    sub.add_argument("dir", nargs="?", type=Path, help="where to keep your copy of the lessons")
+    sub = command(run)
+    sub.add_argument("lessons", nargs="*", metavar="LESSON", help="numbers such as 3 or 03; all by default")
+    sub.add_argument("--profile", choices=["smoke", "workshop", "paper"], default="workshop")
+    sub.add_argument("--out", type=Path, required=True, metavar="DIR")
+    sub.add_argument("--speech", metavar="DATASET", help="the speech set to use")
+    sub.add_argument("--music", metavar="DATASET", help="the music set to use")
+    sub = command(download)
+    sub.add_argument("name", nargs="?", help="a set or an encoder; leave it out to list them")
+    sub.add_argument("--from", dest="source", metavar="PATH", help="an archive or a folder to import")
+    sub = command(evaluate)
+    sub.add_argument("--protocol", help="random, kfold, grouped (the default if groups are known) or strict")
+    sub.add_argument("--seeds", type=int, default=1, metavar="N")
+    sub.add_argument("--json", action="store_true")
+    sub = command(train)
+    sub.add_argument("--out", type=Path, required=True, metavar="MODEL")
+    sub = command(predict)
+    sub.add_argument("model", type=Path)
+    sub.add_argument("paths", nargs="+", metavar="PATH")
+    formats = sub.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true")
+    formats.add_argument("--csv", action="store_true")
+    sub = command(prepare)
+    sub.add_argument("folder", nargs="?")
+    sub.add_argument("--out", metavar="DIR")
+    sub.add_argument("--config", metavar="FILE", help="SLAPP's pipeline_parameters.json")
+    sub = command(cache)
+    sub.add_argument("--clear", action="store_true", help="delete it; data sets and encoders stay")
+    return parser
+
+
+def lab(args: argparse.Namespace) -> int:
+    """Open the lessons in JupyterLab. Options after -- go to JupyterLab."""
+    from . import course
+
+    return course.lab(args.dir, args.jupyter)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Run lessons headless, and write executed notebooks and HTML."""
+    from . import course
+
+    chosen = {name: value for name, value in [("SPEECH", args.speech), ("MUSIC", args.music)] if value}
+    return 1 if course.run(args.lessons, args.out, args.profile, chosen) else 0
+
+
+def download(args: argparse.Namespace) -> None:
+    """Download a data set or an encoder, or import it from disk."""
+    if args.name:
+        print(data_download.download(args.name, args.source))
+    else:
+        print(data_download.status().drop(columns="terms").to_string(index=False))
+
+
+def evaluate(args: argparse.Namespace) -> None:
+    """Train and score a recipe under a protocol."""
+    recipe = learn.get_recipe(args.recipe, encoder=args.encoder)
+    table = data_download.load(args.dataset, args.labels)
+    result = learn.evaluate(table, recipe, protocol=args.protocol, seeds=args.seeds)
+    print(json.dumps(asdict(result), indent=1) if args.json else result)
+
+
+def train(args: argparse.Namespace) -> None:
+    """Train a classifier on your audio and save it as one file."""
+    recipe = learn.get_recipe(args.recipe, encoder=args.encoder)
+    learn.check_target(args.out)
+    classifier, score = helpers.train(args.dataset, recipe, labels=args.labels)
+    print(score)
+    classifier.save(args.out)
+    print(f"Saved {args.out}")
+
+
+def predict(args: argparse.Namespace) -> int:
+    """Classify audio files and folders with a saved classifier."""
+    classifier = helpers.load(args.model, encoder=args.encoder)
+    predictions = classifier.predict_all(args.paths)
+    failed = [each for each in predictions if each.problem not in (None, "silent")]
+    done = [each for each in predictions if each.problem in (None, "silent")]
+    for each in failed:
+        tell(f"spectrolab: {each.path}: {each.problem}")
+    if args.json:
+        rows = [
+            {"path": p.path, "label": p.label, "scores": p.scores, "silent": bool(p.problem)} for p in done
+        ]
+        print(json.dumps(rows, indent=1))
+    elif args.csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(["path", "label", "silent", *(f"score:{label}" for label in classifier.labels)])
+        for each in done:
+            scores = [f"{each.scores[label]:.4f}" if each.scores else "" for label in classifier.labels]
+            writer.writerow([_as_text(each.path), _as_text(each.label), bool(each.problem), *scores])
+    else:
+        width = max(map(len, ["(silent)", *classifier.labels]))
+        for each in done:
+            score = f"{max(each.scores.values()):.0%}" if each.scores else ""
+            line = f"{each.label or '(silent)':{width}}  {score:>4}  {each.path}"
+            print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line))
+    return 1 if failed else 0
+
+
+def prepare(args: argparse.Namespace) -> None:
+    """Export snippet arrays as SLAPP does."""
+    print(helpers.prepare(args.folder, args.out, config=args.config).rename_axis(None).to_string())
+
+
+def cache(args: argparse.Namespace) -> None:
+    """Show the size of the cache of spectrograms and finished runs, or clear it."""
+    from .sound.cache import cache_folder
+
+    if args.clear and cache_folder().exists():
+        shutil.rmtree(cache_folder())
+    print(cache_folder())
+    for kind in sorted(cache_folder().glob("*/")):
+        sizes = [file.stat().st_size for file in kind.iterdir()]
+        print(f"  {kind.name:14}{len(sizes):8} entries {sum(sizes) / 1e6:10.1f} MB")
+
+
+def _as_text(cell: str | None) -> str | None:
+    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if cell and cell[0] in "=+-@\t\r" else cell
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,131 @@
+"""Open the lessons in JupyterLab, or run them headless and write them as HTML."""
+
+import html
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from data_download import UserError, atomic_path, home
+from data_download.messages import tell
+
+PACKAGED = Path(__file__).parent / "notebooks"
+NOTEBOOKS = PACKAGED if PACKAGED.is_dir() else Path(__file__).parents[1] / "notebooks"
+CELL_SECONDS = {"smoke": 300, "workshop": 3600, "paper": None}
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def lessons(numbers: Sequence[str] = ()) -> list[Path]:
+    """The lessons with these numbers, or all of them."""
+    known = {path.name[:2]: path for path in sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))}
+    for number in numbers:
+        if number.zfill(2) not in known:
+            raise UserError(f"There is no lesson {number}. The lessons are {min(known)} to {max(known)}.")
+    return [known[number.zfill(2)] for number in numbers] or list(known.values())
+
+
+def copy_lessons(folder: Path) -> None:
+    """Copy the notebooks that the folder lacks. One that is there may hold a learner's work, so it stays."""
+    for notebook in NOTEBOOKS.glob("*.ipynb"):
+        if not (folder / notebook.name).exists():
+            with atomic_path(folder / notebook.name) as partial:
+                shutil.copyfile(notebook, partial)
+
+
+def lab(folder: Path | None, options: Sequence[str]) -> int:
+    """Start JupyterLab on the first lesson, and return its exit status."""
+    folder = folder or (Path("spectrolab-lessons") if NOTEBOOKS == PACKAGED else NOTEBOOKS)
+    copy_lessons(folder)
+    _fix_environment()
+    # Otherwise JupyterLab asks a learner about news and updates, and waits on a poor network for them.
+    quiet = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    start = [f"--LabApp.default_url=/lab/tree/{lessons()[0].name}", *quiet, *root]
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *start, *options], cwd=folder)
+    while True:
+        try:
+            return server.wait()
+        except KeyboardInterrupt:
+            continue  # JupyterLab got it too, and asks whether to stop.
+
+
+def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, str]) -> list[Path]:
+    """Execute lessons with papermill, each in a fresh kernel. Returns those that failed."""
+    import nbformat
+    import papermill
+    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+    chosen, failed = lessons(numbers), []
+    if out.resolve() == NOTEBOOKS.resolve():
+        raise UserError(f"{out} holds the lessons themselves. Choose another folder for the output.")
+    for target in (out / lesson.name for lesson in chosen):
+        if target.exists() and "papermill" not in nbformat.read(target, 4).metadata:
+            raise UserError(
+                f"{target} is not from an earlier run, and may hold your work. Choose another folder."
+            )
+    out.mkdir(parents=True, exist_ok=True)
+    _fix_environment()
+    for lesson in chosen:
+        started, declared = time.perf_counter(), papermill.inspect_notebook(lesson)
+        tell(f"Running {lesson.stem}")
+        try:
+            papermill.execute_notebook(
+                lesson,
+                out / lesson.name,
+                {"PROFILE": profile}
+                | {name: value for name, value in parameters.items() if name in declared},
+                execution_timeout=CELL_SECONDS[profile],
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            )
+        except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
+            failed.append(lesson)
+            tell(f"{lesson.stem} failed: {getattr(error, 'evalue', error)}")
+        print(f"{_write_html(out / lesson.name, out)}  {time.perf_counter() - started:.0f} s", flush=True)
+    _write_html(NOTEBOOKS / "glossary.ipynb", out)
+    _write_index(out)
+    return failed
+
+
+def _fix_environment() -> None:
+    """Kernels must use this Python, and find the data from whichever folder they start in."""
+    os.environ.update(JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
+
+
+def _write_html(path: Path, out: Path) -> Path:
+    """A page that needs no network. Each widget gives way to the picture that it left."""
+    import nbformat
+    from nbconvert import HTMLExporter
+
+    notebook: Any = nbformat.read(path, 4)
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = re.sub(r"\]\((\w+)\.ipynb", r"](\1.html", cell.source)
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(WIDGET, None)
+    exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
+    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
+    target = out / f"{path.stem}.html"
+    target.write_text(re.sub(r"(?s)<script.*?</script>", "", page), encoding="utf-8")
+    return target
+
+
+def _write_index(out: Path) -> None:
+    import nbformat
+
+    items = []
+    for path in [*lessons(), NOTEBOOKS / "glossary.ipynb"]:
+        title = html.escape(nbformat.read(path, 4).cells[0].source.partition("\n")[0].lstrip("# "))
+        ran = (out / f"{path.stem}.html").exists()
+        items.append(f'<p><a href="{path.stem}.html">{title}</a></p>' if ran else f"<p>{title} (not run)</p>")
+    head = (
+        '<!doctype html><meta charset="utf-8"><title>spectrolab</title><body style="font-family: sans-serif">'
+    )
+    (out / "index.html").write_text("\n".join([head, "<h1>spectrolab</h1>", *items]), encoding="utf-8")

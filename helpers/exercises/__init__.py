@@ -1,0 +1,6 @@
+"""Checks, hints and solutions for the lessons' exercises."""
+
+from .checking import check
+from .examples import messy_folder
+
+__all__ = ["check", "messy_folder"]

@@ -1,0 +1,28 @@
+"""A folder like the ones that people really have, made of synthetic practice audio."""
+
+from itertools import cycle
+from pathlib import Path
+
+import soundfile
+
+import data_download
+
+from ..sound.decode import load_audio
+
+
+def messy_folder(dataset: str, per_class: int) -> Path:
+    """Class folders in mixed formats and rates, with a broken file, a copy and some litter among them."""
+    folder = data_download.home() / "examples" / f"synthetic-{dataset}-{per_class}"
+    if folder.exists():
+        return folder
+    table = data_download.load(dataset).groupby("label").sample(per_class, random_state=0)
+    kinds = cycle([("wav", 16_000), ("mp3", 22_050), ("flac", 44_100), ("WAV", 22_050), ("aiff", 32_000)])
+    with data_download.atomic_path(folder) as partial:
+        for row, (suffix, rate) in zip(table.itertuples(), kinds, strict=False):
+            file = partial / row.label / f"{row.group}_take {row.Index}.{suffix}"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(file, 0.8 * load_audio(row.path, rate=rate, seconds=12), rate)
+        file.with_stem(f"{file.stem} copy").write_bytes(file.read_bytes())
+        file.with_name("interrupted upload.wav").write_bytes(b"RIFF")
+        (partial / ".DS_Store").write_bytes(b"litter")
+    return folder

@@ -1,0 +1,85 @@
+"""How much work a lesson does. Profiles differ in amounts only."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+import data_download
+from data_download import UserError
+
+PROFILES = ("smoke", "workshop", "paper")
+# fmt: off
+AMOUNTS: dict[str, tuple] = {
+    #                     smoke            workshop          paper
+    "clips":             (200,             600,              None),
+    "tracks":            (60,              600,              None),
+    "seeds":             (1,               2,                10),
+    "live_steps":        (6,               50,               200),
+    "batch_sizes":       ((5, 25),         (5, 25, 125),     (1, 2, 3, 4, *range(5, 486, 20))),
+    "search_epochs":     (1,               4,                30),
+    "search_steps":      (8,               120,              1000),
+    "xception_epochs":   (2,               12,               100),
+    "crnn_epochs":       (2,               10,               30),
+    "crnn_30s_epochs":   (2,               20,               100),
+    "fast_epochs":       (1,               10,               10),
+    "encoder":           ("whisper-tiny",  "whisper-small",  "whisper-small"),
+}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    clips: int | None  # most speech recordings
+    tracks: int | None  # most music recordings
+    seeds: int
+    live_steps: int  # between two points of a curve that is drawn live
+    batch_sizes: tuple[int, ...]
+    search_epochs: int
+    search_steps: int
+    xception_epochs: int
+    crnn_epochs: int
+    crnn_30s_epochs: int
+    fast_epochs: int
+    encoder: str  # the largest to use
+
+    def recordings(self, kind: Literal["speech", "music"], name: str | None = None) -> pd.DataFrame:
+        """The usable recordings of a set, cut at random to this profile's number, class by class."""
+        from .sound.auditing import usable
+
+        table = data_download.choose(kind, name)
+        most, count = self.clips if kind == "speech" else self.tracks, len(table)
+        if most and count > most:
+            kept = table.groupby("label").sample(frac=most / count, random_state=0).index
+            table = table.loc[kept.sort_values()]
+            table.attrs["name"] += f", {len(table)} of {count}"
+        print(f"{table.attrs['name']}: {len(table)} recordings, {table['label'].nunique()} classes")
+        return usable(table)
+
+    def encoder_on_disk(self) -> str | None:
+        """The largest Whisper that is downloaded and within this profile, or None, with advice."""
+        sizes = [name for name in data_download.SOURCES if name.startswith("whisper-")]
+        for name in reversed(sizes[: sizes.index(self.encoder) + 1]):
+            try:
+                data_download.weights_path(name)
+            except UserError:
+                continue
+            print(f"Encoder: {name}")
+            return name
+        print(
+            f"No Whisper weights, so its cells are skipped. To get them: spectrolab download {self.encoder}"
+        )
+        return None
+
+
+def get_profile(name: str, *used: str) -> Profile:
+    """A profile by name. Prints how the amounts that a lesson has `used` fall short of the articles'."""
+    if name not in PROFILES:
+        raise UserError(f"Unknown profile {name!r}. Choose from {', '.join(PROFILES)}.")
+    amounts = {key: values[PROFILES.index(name)] for key, values in AMOUNTS.items()}
+    for key in used:
+        here, full = (len(v) if isinstance(v, tuple) else v for v in (amounts[key], AMOUNTS[key][-1]))
+        if here != full:
+            print(f"Cut at {name}: {key.replace('_', ' ')} {here} instead of {full}")
+    return Profile(name, **amounts)

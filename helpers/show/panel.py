@@ -1,0 +1,90 @@
+"""The one kind of widget in the course: controls above a picture that follows them."""
+
+import base64
+import html
+import inspect
+import io
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+from IPython.display import Code
+
+from data_download import UserError
+
+from .audio import excerpt_mp3
+
+
+class Panel(widgets.VBox):
+    """Calls `draw(**values)` whenever a control changes, and shows the figure that it makes.
+
+    If `draw` returns a file's path, a player for it appears too. Where widgets cannot run, as in HTML,
+    the picture stands in.
+    """
+
+    def __init__(self, draw: Callable[..., Any], controls: dict[str, Any]) -> None:
+        self.draw, self.controls = draw, controls
+        self.picture = widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
+        self.player = widgets.Audio(format="mpeg", autoplay=False, loop=False, layout={"display": "none"})
+        self.message = widgets.HTML()
+        row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__([row, self.message, self.picture, self.player])
+        for control in controls.values():
+            control.observe(self._changed, "value")
+        self.redraw()
+
+    def redraw(self) -> None:
+        with plt.ioff():
+            before = set(plt.get_fignums())
+            try:
+                path = self.draw(**{name: control.value for name, control in self.controls.items()})
+                plt.gcf().savefig(buffer := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
+            finally:
+                for number in set(plt.get_fignums()) - before:
+                    plt.close(number)
+        self.picture.value = buffer.getvalue()
+        if isinstance(path, str):
+            self.player.value, self.player.layout.display = excerpt_mp3(path), None
+
+    def _changed(self, _: Any) -> None:
+        try:
+            self.redraw()
+            self.message.value, self.picture.layout.visibility = "", "visible"
+        except (UserError, ValueError) as error:  # JupyterLab would hide it in its log
+            self.message.value, self.picture.layout.visibility = f"<b>{html.escape(str(error))}</b>", "hidden"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        still = base64.b64encode(self.picture.value).decode()
+        return {**super()._repr_mimebundle_(**options), "text/plain": "A widget", "image/png": still}
+
+    def __repr__(self) -> str:
+        return f"Panel({', '.join(self.controls)})"
+
+
+def explore(draw: Callable[..., Any], **choices: Any) -> Panel:
+    """A widget with a control for each keyword: a slider for numbers, a menu for anything else.
+
+    Each starts at the default of `draw`'s parameter, if it has one.
+
+    >>> explore(draw, hop=[128, 256, 512], scaling=["log", "min-max"])
+    """
+    controls = {}
+    for name, options in choices.items():
+        options = options if isinstance(options, dict) else {f"{option}": option for option in options}
+        look = {"options": list(options.items()), "description": name.replace("_", " ")}
+        if all(text == f"{value}" and not isinstance(value, str) for text, value in options.items()):
+            controls[name] = widgets.SelectionSlider(**look, continuous_update=False)
+        else:
+            controls[name] = widgets.Dropdown(**look)
+        controls[name].style.description_width = "initial"
+        controls[name].layout.margin = "2px 16px 2px 0"
+        default = inspect.signature(draw).parameters[name].default
+        if default is not inspect.Parameter.empty and default in options.values():
+            controls[name].value = default
+    return Panel(draw, controls)
+
+
+def source(*functions: Callable[..., Any]) -> Code:
+    """The helpers' own code, to read in the lesson."""
+    return Code("\n\n".join(inspect.getsource(function) for function in functions), language="python")

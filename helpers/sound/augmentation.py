@@ -1,0 +1,35 @@
+"""Changes to a spectrogram that should not change its label."""
+
+import numpy as np
+
+from .scaling import LEVEL_FLOOR_DB
+from .spectra import Features, band_edges_hz
+
+DEGRADATIONS = ("telephone", "noise")
+
+
+def degraded(power: np.ndarray, how: str, features: Features, rng: np.random.Generator) -> np.ndarray:
+    """The power of a copy sampled at 8 kHz, or of one with white noise 20 to 40 dB below it."""
+    if how == "telephone":
+        return power * ~_above_telephone(features)
+    noise = np.resize(rng.standard_gamma(4, (97, power.shape[1]), np.float32) / 4, power.shape)
+    return power + noise * (power.mean() * 10 ** -rng.uniform(2, 4))
+
+
+def augment(
+    levels: np.ndarray, targets: np.ndarray, features: Features, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shift the pitch of a batch of crops in decibels, degrade a few, and mix them in pairs (mixup)."""
+    size, _, bands = levels.shape
+    padded = np.pad(levels, ((0, 0), (0, 0), (2, 2)), "edge")
+    shifts = np.lib.stride_tricks.sliding_window_view(padded, bands, axis=2)
+    levels = shifts[np.arange(size), :, rng.integers(5, size=size)]
+    few = size // 8  # the batch is in random order already
+    levels[:few, :, _above_telephone(features)] = -LEVEL_FLOOR_DB
+    levels[few : 2 * few] = np.maximum(levels[few : 2 * few], -rng.uniform(20, 40, (few, 1, 1)))
+    share = rng.beta(0.3, 0.3, (size, 1)).astype(np.float32)
+    return levels + share[:, None] * (levels[::-1] - levels), targets + share * (targets[::-1] - targets)
+
+
+def _above_telephone(features: Features) -> np.ndarray:
+    return band_edges_hz(features)[1:-1] > 4000

@@ -1,0 +1,74 @@
+"""Set spectrolab up in .venv, then start it. Needs nothing but Python.
+
+python start.py              open the course in JupyterLab
+python start.py test         run the tests
+python start.py wheels       save every package in wheels/, to set up with no network
+python start.py ARGUMENTS    the same as: spectrolab ARGUMENTS
+"""
+
+import hashlib
+import os
+import platform
+import signal
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV, WHEELS, LOCK = ROOT / ".venv", ROOT / "wheels", ROOT / "requirements.txt"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+STAMP = VENV / "set-up-finished"
+
+
+def pip(*arguments: object) -> None:
+    if subprocess.call([str(PYTHON), "-m", "pip", "--disable-pip-version-check", *map(str, arguments)]):
+        sys.exit(
+            "\nSet-up failed: pip's reason is above. The usual ones are no network, a full disk,\n"
+            "wheels made for another system, or a Python too new for TensorFlow (3.11 to 3.13 work).\n"
+            "Put it right and run this command again."
+        )
+
+
+def set_up() -> None:
+    """Install the lock and the project, unless that has been finished for these files in this place."""
+    wanted = hashlib.sha256(
+        LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    ).hexdigest()
+    if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
+        return
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"spectrolab needs Python 3.11 or newer, and this is {platform.python_version()}.")
+    if sys.platform == "darwin" and platform.machine() != "arm64":
+        sys.exit("TensorFlow has no build for Intel Macs, or for an Intel Python. See docs/elsewhere.md.")
+    print("Setting up in .venv. This takes a few minutes, once.", file=sys.stderr, flush=True)
+    try:  # Always afresh: an install that was cut short can look whole to pip.
+        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"Could not make {VENV}: {error}\nOn Debian or Ubuntu, install python3-venv and try again.")
+    offline = ["--no-index", "--find-links", WHEELS] if WHEELS.is_dir() else []
+    pip("install", "--no-deps", *offline, "-r", LOCK)
+    pip("install", "--no-deps", "--no-index", "--no-build-isolation", "--quiet", "-e", ROOT)
+    STAMP.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    if (ROOT / "spectrolab-home").is_dir():
+        os.environ.setdefault("SPECTROLAB_HOME", str(ROOT / "spectrolab-home"))
+    try:
+        set_up()
+        if arguments == ["wheels"]:  # The folder gets its name only when it is complete.
+            staged = VENV / "wheels"
+            pip("wheel", "--no-deps", "-r", LOCK, "--wheel-dir", WHEELS if WHEELS.is_dir() else staged)
+            print(WHEELS if WHEELS.is_dir() else staged.rename(WHEELS))
+            return 0
+    except KeyboardInterrupt:
+        sys.exit("\nSet-up was interrupted. Run this command again.")
+    signal.signal(signal.SIGINT, lambda *_: None)  # From here on, Ctrl+C is for the program below.
+    if arguments[:1] == ["test"]:
+        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    return subprocess.call([str(PYTHON), "-P", "-m", "helpers.cli", *(arguments or ["lab"])])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
