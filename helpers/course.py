@@ -58,7 +58,15 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
     """Execute lessons with papermill, each in a fresh kernel. Returns those that failed."""
     import nbformat
     import papermill
+    from jupyter_client.manager import AsyncKernelManager
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+    class LoggingKernelManager(AsyncKernelManager):
+        """A kernel chatters as it shuts down. That goes to a file, with any report of a crash."""
+
+        async def start_kernel(self, **options: Any) -> None:
+            with open(out / "kernels.log", "ab") as log:
+                await super().start_kernel(**options, stdout=log, stderr=log)
 
     chosen, failed = lessons(numbers), []
     if out.resolve() == NOTEBOOKS.resolve():
@@ -82,7 +90,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
                 execution_timeout=CELL_SECONDS[profile],
                 progress_bar=False,
                 request_save_on_cell_execute=False,
-                extra_arguments=["--IPKernelApp.log_level=ERROR"],
+                kernel_manager_class=LoggingKernelManager,
             )
         except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
             failed.append(lesson)

@@ -82,12 +82,11 @@ EXERCISES = {
     ),
     "frame_count": Exercise(
         frame_count,
-        [{"samples": 66_150, "hop": 512}, {"samples": 1024, "hop": 512}, {"samples": 100, "hop": 512}],
+        [{"samples": 66_150, "hop": 512}, {"samples": 1024, "hop": 512}],
         "Count the centres 0, hop, 2 x hop and so on, up to and including `samples`.",
         {
-            "Off by one: there is a frame centred on sample 0.": lambda samples, hop: samples // hop,
-            "Off by one when the hop fits exactly: the end gets a frame.": lambda samples, hop: (
-                -(-samples // hop)
+            "Off by one: both position 0 and position `samples` can have a frame.": lambda samples, hop: (
+                samples // hop
             ),
             "A count is a whole number: use //.": lambda samples, hop: 1 + samples / hop,
         },

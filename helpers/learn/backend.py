@@ -1,5 +1,6 @@
 """Start TensorFlow quietly, and set it up so that a seed decides a result. Import Keras from here."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,11 +21,16 @@ def _without_start_up_messages() -> Iterator[None]:
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ["KERAS_BACKEND"] = "tensorflow"
-with _without_start_up_messages():
-    import keras
-    import tensorflow as tf
+gc.disable()  # A third of the import's time would go to searching its new objects for garbage.
+try:
+    with _without_start_up_messages():
+        import keras
+        import tensorflow as tf
 
-    GPUS = tf.config.list_physical_devices("GPU")
+        GPUS = tf.config.list_physical_devices("GPU")
+finally:
+    gc.freeze()
+    gc.enable()
 
 tf.get_logger().setLevel("ERROR")
 try:

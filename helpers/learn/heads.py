@@ -58,7 +58,7 @@ def fit_svm(summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> 
 def try_settings(
     summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray, folds: list[Fold]
 ) -> pd.DataFrame:
-    """The validation scores of kernel ridge regression for each layer and ridge. `folds` are masks of rows."""
+    """The validation scores of kernel ridge regression for each layer and ridge. `folds` hold row masks."""
     rows = np.union1d(draw_rows(weights, MOST_ROWS_TO_CHOOSE_ON), [np.argmax(side) for side in folds[0]])
     folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
     summaries, targets, weights = summaries[rows], _targets(classes)[rows], weights[rows]

@@ -48,7 +48,7 @@ def crnn(shape: Shape, classes: int) -> keras.Model:
 
 def crnn_30s(shape: Shape, classes: int) -> keras.Model:
     """A CRNN of half the size for whole tracks, with longer strides in time."""
-    blocks = [(32, (4, 8), (4, 4)), (64, (4, 3), (4, 2)), (96, (3, 3), (2, 3))]
+    blocks = [(32, (8, 8), (8, 4)), (64, (3, 3), (2, 2)), (96, (3, 3), (2, 3))]
     return convolutions_then_gru(shape, classes, blocks, width=128, units=96)
 
 
@@ -58,8 +58,8 @@ def small_cnn(shape: Shape, classes: int) -> keras.Model:
     # With each band's mean gone, the network cannot lean on the microphone or the mastering.
     x = layers.Subtract()([crop, layers.GlobalAveragePooling1D(keepdims=True)(crop)])
     x = layers.Reshape((*shape, 1))(layers.Rescaling(1 / 20)(x))
-    x = layers.ReLU()(batch_norm(layers.Conv2D(16, (5, 7), (4, 2), "same", use_bias=False)(x)))
-    x = layers.Reshape((x.shape[1], -1))(x)
+    x = layers.Conv2D(16, (5, 7), (4, 2), "same", use_bias=False)(x)
+    x = layers.ReLU()(batch_norm(layers.Reshape((x.shape[1], -1))(x)))  # the bands become channels
     for kernel, stride in (1, 1), (3, 2), (3, 1):
         x = layers.ReLU()(batch_norm(layers.Conv1D(64, kernel, stride, "same", use_bias=False)(x)))
     mean = layers.GlobalAveragePooling1D(keepdims=True)(x)

@@ -56,7 +56,10 @@ class Run(Job):
 
     @cached_property
     def classifier(self) -> Classifier:
-        stored = storage.from_bytes(cache.read(self.entry) or b"", str(self.entry), self.recipe.encoder)
+        found = cache.read(self.entry)
+        if found is None:  # the cache was cleared since
+            return run_jobs([self])[0].classifier
+        stored = storage.from_bytes(found[0], str(self.entry), self.recipe.encoder)
         return replace(stored, recipe=replace(stored.recipe, name=self.recipe.name))
 
 

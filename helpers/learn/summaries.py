@@ -1,6 +1,5 @@
 """One fixed-size summary of each snippet, however long it is: what a head learns from."""
 
-import io
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -66,7 +65,8 @@ def _through_cache(
             if degradation:
                 rng = np.random.default_rng([int(audio[:8], 16), start])
                 power = degraded(power, degradation, snippets.features, rng)
-            np.save(buffer := io.BytesIO(), summarise(power, recipe))
-            cache.write(entry, [stored := buffer.getvalue()], {})
-        values.append(np.load(io.BytesIO(stored)))
+            summary = summarise(power, recipe)
+            stored = summary.astype(np.float32).tobytes(), {"shape": summary.shape}
+            cache.write(entry, [stored[0]], stored[1])
+        values.append(np.frombuffer(stored[0], np.float32).reshape(stored[1]["shape"]))
     return np.stack(values)

@@ -96,7 +96,7 @@ class DataManager(widgets.VBox):
     """What is on disk, with buttons to download or import. Nothing happens until one is pressed."""
 
     def __init__(self) -> None:
-        self.status, self.log = widgets.HTML(), widgets.Output()
+        self.status, self.messages = widgets.HTML(), widgets.Output()
         self.name = widgets.Dropdown(options=list(data_download.SOURCES), layout={"width": "160px"})
         self.path = widgets.Text(placeholder="path of an archive or folder to import")
         self.download, self.bring_in = (
@@ -106,12 +106,12 @@ class DataManager(widgets.VBox):
         self.download.on_click(lambda _: self._fetch(None))
         self.bring_in.on_click(lambda _: self._fetch(self.path.value.strip().strip("\"'")))
         row = widgets.HBox([self.name, self.download, self.path, self.bring_in])
-        super().__init__([self.status, row, self.log])
+        super().__init__([self.status, row, self.messages])
         self._refresh()
 
     def _fetch(self, source: str | None) -> None:
-        self.log.clear_output()
-        with self.log:
+        self.messages.clear_output()
+        with self.messages:
             try:
                 if source == "":
                     raise UserError("Type the path of an archive or folder first.")

@@ -57,10 +57,10 @@ def read_note(path: Path) -> dict[str, Any] | None:
         return None
 
 
-def read(path: Path) -> bytes | None:
-    """An entry's payload, or None if it is missing or damaged."""
+def read(path: Path) -> tuple[bytes, dict[str, Any]] | None:
+    """An entry's payload and note, or None if it is missing or damaged."""
     note = read_note(path)
-    return None if note is None else path.read_bytes()[: note["bytes"]]
+    return None if note is None else (path.read_bytes()[: note["bytes"]], note)
 
 
 def file_digest(path: str | Path) -> str:

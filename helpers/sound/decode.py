@@ -1,9 +1,10 @@
 """Audio files to mono samples, a block at a time, so that no file is too long to read."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
@@ -89,12 +90,15 @@ def resampled(blocks: Iterable[Block], rate: int) -> Iterator[np.ndarray]:
 
 
 def _open_with_soundfile(file: BinaryIO) -> soundfile.SoundFile | None:
-    magic = file.read(4)
-    if not magic:
+    head = file.read(10)
+    if not head:
         raise ValueError("the file is empty")
+    if head.startswith(b"ID3"):  # a tag in front; its length is written seven bits to a byte
+        file.seek(sum(byte << 7 * place for place, byte in enumerate(head[:5:-1])), os.SEEK_CUR)
+        head = file.read(4)
     file.seek(0)
     try:
-        sound = soundfile.SoundFile(file) if magic in SOUNDFILE_MAGIC else None
+        sound = soundfile.SoundFile(file) if head[:4] in SOUNDFILE_MAGIC else None
     except soundfile.LibsndfileError:
         return None
     # A recorder that never finished its header leaves a length of zero or "unknown".
@@ -123,11 +127,26 @@ def _pyav_blocks(file: BinaryIO) -> Iterator[Block]:
             stream = container.streams.audio[0]
             _check_limits(stream.rate, stream.channels, (container.duration or 0) / av.time_base)
             gather = av.AudioResampler(format="flt", frame_size=BLOCK_SAMPLES)
-            for frame in chain(container.decode(stream), [None]):
+            for frame in chain(_frames(container.demux(stream)), [None]):
                 for block in gather.resample(frame):
                     yield _mono(block.to_ndarray().reshape(block.samples, -1)), block.sample_rate
     except av.FFmpegError as error:
         raise ValueError(f"not audio, or damaged ({error.strerror})") from error
+
+
+def _frames(packets: Iterable[Any]) -> Iterator[Any]:
+    """Decode as a player does, stepping over a few bad packets: MP3s have tags and junk in odd places."""
+    import av
+
+    good = bad = 0
+    for packet in packets:
+        try:
+            yield from packet.decode()
+            good += 1
+        except av.InvalidDataError:
+            bad += 1
+    if bad > good / 10:
+        raise ValueError(f"not audio, or damaged ({bad} of its {good + bad} packets cannot be decoded)")
 
 
 def _mono(frames: np.ndarray) -> np.ndarray:
@@ -135,7 +154,10 @@ def _mono(frames: np.ndarray) -> np.ndarray:
     channels = frames.shape[1]
     samples = frames[:, 0].astype(np.float32)
     for channel in range(1, channels):
-        samples += frames[:, channel]
+        other = frames[:, channel].astype(np.float32)
+        # A channel that was wired the wrong way round would cancel the rest, so it is turned over.
+        opposed = samples @ other < -0.9 * np.linalg.norm(samples) * np.linalg.norm(other)
+        samples += -other if opposed else other
     full_scale = 2.0 ** (8 * min(frames.itemsize, 4) - 1) if frames.dtype.kind in "iu" else 1.0
     samples /= channels * full_scale
     return samples - 1 if frames.dtype.kind == "u" else samples

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,6 +20,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 WORKER_BYTES = 1.5e9  # what one process with TensorFlow may need
 _inside_job = ContextVar("inside_job", default=False)
+# TensorFlow keeps a little of every model. joblib replaces a worker that has grown, which is what we want.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 def in_threads(

@@ -1,0 +1,99 @@
+"""The rivals: each job written the plain way, with librosa and Keras. `speed.py` runs them."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import librosa
+import numpy as np
+import pandas as pd
+
+
+def mel_snippets(samples: np.ndarray, step: int = 2, most: int | None = 14) -> list[np.ndarray]:
+    """One librosa call for each 3 s snippet."""
+    size, found = 3 * 22_050, []
+    samples = librosa.util.fix_length(samples, size=max(size, len(samples)))
+    for start in range(0, len(samples) - size + 1, step * 22_050)[:most]:
+        mel = librosa.feature.melspectrogram(y=samples[start : start + size], sr=22_050, n_mels=100)
+        found.append(librosa.power_to_db(mel, ref=np.max).T)
+    return found
+
+
+def snippet_loop(folder: str) -> None:
+    """Compute every snippet, and write nothing."""
+    print(sum(len(mel_snippets(librosa.load(file)[0])) for file in sorted(Path(folder).glob("*/*"))))
+
+
+def plain_crnn(classes: int) -> Any:
+    import keras
+
+    stack = [keras.Input((130, 100)), keras.layers.Reshape((130, 100, 1))]
+    for filters, pool in zip((16, 32, 64, 128, 256), ((2, 2), (2, 2), (2, 2), (1, 3), (1, 4)), strict=True):
+        stack.append(keras.layers.Conv2D(filters, 3, padding="same", activation="relu"))
+        stack += [keras.layers.BatchNormalization(momentum=0.9), keras.layers.MaxPooling2D(pool)]
+    stack += [keras.layers.Reshape((-1, 256)), keras.layers.GRU(32), keras.layers.Dropout(0.3)]
+    model = keras.Sequential([*stack, keras.layers.Dense(classes, activation="softmax")])
+    model.compile(keras.optimizers.Adam(1e-4), "sparse_categorical_crossentropy")
+    return model
+
+
+def train_and_predict(csv: str) -> None:
+    """From audio to verdicts with the article's training settings, on the CSV's own split."""
+    import keras
+
+    keras.utils.set_random_seed(0)
+    table = pd.read_csv(csv)
+    table["number"], labels = pd.factorize(table["label"])
+
+    def arrays(part: str) -> tuple[np.ndarray, np.ndarray]:
+        rows = table[table["split"] == part]
+        snippets = [mel_snippets(librosa.load(path)[0]) for path in rows["path"]]
+        return np.concatenate(snippets) / 80 + 1, np.repeat(
+            rows["number"], list(map(len, snippets))
+        ).to_numpy()
+
+    model, (x, y), validation = plain_crnn(len(labels)), arrays("train"), arrays("validation")
+    stop = keras.callbacks.EarlyStopping(patience=6, restore_best_weights=True)
+    callbacks = [stop, keras.callbacks.ReduceLROnPlateau(factor=0.2, patience=3)]
+    started = time.perf_counter()
+    history = model.fit(x, y, 32, 30, validation_data=validation, callbacks=callbacks, verbose=0)
+    pace = len(x) * len(history.epoch) / (time.perf_counter() - started)
+    tracks, snippets = [], []
+    for row in table[table["split"] == "test"].itertuples():
+        scores = model.predict_on_batch(np.array(mel_snippets(librosa.load(row.path)[0], 1, None)) / 80 + 1)
+        tracks.append(scores.sum(axis=0).argmax() == row.number)
+        snippets += list(scores.argmax(axis=1) == row.number)
+    print(
+        json.dumps(
+            {"accuracy": np.mean(tracks), "snippet_accuracy": np.mean(snippets), "snippets_a_second": pace}
+        )
+    )
+
+
+def serial_sweep(dataset: str, seeds: str, epochs: str, *sizes: str) -> None:
+    """One model after another, from arrays in memory, on TensorFlow's own choice of threads."""
+    import keras
+    import tensorflow as tf
+
+    tf.constant(0)  # starts TensorFlow before the helpers can set its threads
+    import data_download
+    from helpers import learn, sound
+    from helpers.learn.inputs import network_input
+
+    table, recipe = sound.usable(data_download.load(dataset)), learn.XCEPTION
+    snippets = sound.snippet_set(table, recipe.features, recipe.slicing)
+    x = np.stack([network_input(snippets[i], recipe) for i in range(len(snippets))])
+    y, labels = pd.factorize(snippets.table["label"])
+    for seed in range(int(seeds)):
+        [split] = learn.make_splits(table, "random", seed=seed, shares=recipe.shares)
+        train, held = (np.isin(snippets.table["recording"], part) for part in (split.train, split.validation))
+        for size in map(int, sizes):
+            model = learn.models.mini_xception((48, 48), len(labels))
+            model.compile(keras.optimizers.SGD(0.01), "sparse_categorical_crossentropy", metrics=["accuracy"])
+            model.fit(x[train], y[train], size, int(epochs), validation_data=(x[held], y[held]), verbose=0)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

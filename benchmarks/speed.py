@@ -1,0 +1,171 @@
+"""Time spectrolab beside the plain way, with peak memory: the tables of docs/performance.md.
+
+    python benchmarks/speed.py [CASE ...]
+
+Needs savee, gtzan and whisper-small on disk, 20 GB free, and an otherwise idle machine. Each case starts
+with an empty cache in a temporary folder.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import soundfile
+
+import data_download
+from helpers import course, learn, sound
+
+HERE = Path(__file__).parent
+OURS = [sys.executable, "-m", "helpers.cli"]
+PLAIN, CALLS = [sys.executable, HERE / "plain.py"], [sys.executable, HERE / "calls.py"]
+DATA = data_download.home()
+GTZAN, SAVEE = DATA / "data/gtzan", DATA / "data/savee"
+
+
+def measure(name: str, *command: object, show: bool = False) -> str:
+    """Print a command's wall time, and the peak memory of its largest process and of all together."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        started, largest, together = time.perf_counter(), 0, 0
+        process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                sizes = [each.memory_info().rss for each in [process, *process.children(recursive=True)]]
+                largest, together = max(largest, *sizes), max(together, sum(sizes))
+                process.wait(0.2)
+        seconds = time.perf_counter() - started
+        out.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            sys.exit(f"{name} failed:\n{errors.read()[-3000:]}")
+        text = out.read()
+    memory = f"{largest / 1e9:.2f} | {together / 1e9:.2f}"
+    print(f"| {name} | {seconds:.2f} | {memory} | {text.strip() if show else ''} |", flush=True)
+    return text
+
+
+def mp3s(work: Path) -> Path:
+    """Every tenth track as a 44.1 kHz stereo MP3."""
+    for row in data_download.load("gtzan")[::10].itertuples():
+        samples = sound.load_audio(row.path, rate=44_100)
+        (work / "mp3" / row.label).mkdir(parents=True, exist_ok=True)
+        soundfile.write(
+            work / "mp3" / row.label / f"{row.Index}.mp3", np.c_[samples, samples / 2] * 0.8, 44_100
+        )
+    return work / "mp3"
+
+
+def start_up(work: Path) -> None:
+    measure("--help", *OURS, "--help")
+    measure("import helpers", sys.executable, "-c", "import helpers")
+    measure("cache", *OURS, "cache")
+    os.environ["SPECTROLAB_HOME"] = str(work / "empty")
+    measure("download gtzan --from a folder", *OURS, "download", "gtzan", "--from", GTZAN)
+    measure("download practice-music", *OURS, "download", "practice-music")
+
+
+def prepare(work: Path) -> None:
+    subprocess.run(
+        [*map(str, PLAIN), "snippet_loop", str(SAVEE)], capture_output=True, check=True
+    )  # compiles
+    for name, folder in {"GTZAN": GTZAN, "stereo MP3": mp3s(work), "SAVEE": SAVEE}.items():
+        measure(f"{name}: librosa loop", *PLAIN, "snippet_loop", folder)
+        for state in ("cold", "warm"):
+            measure(f"{name}: prepare, {state}", *OURS, "prepare", folder, "--out", work / "out")
+    measure("spectrogram stage", *CALLS, "spectrograms", "gtzan", show=True)
+
+
+def _one_split(work: Path) -> Path:
+    """The article's split with seed 0, as a CSV that both sides read."""
+    table = data_download.load("gtzan")[["path", "label"]]
+    [split] = learn.make_splits(table, "random")
+    for part in ("train", "validation", "test"):
+        table.loc[getattr(split, part), "split"] = part
+    table.dropna().to_csv(work / "split.csv", index=False)
+    return work / "split.csv"
+
+
+def train(work: Path) -> None:
+    table = data_download.load(_one_split(work))
+    test = table[table["split"] == "test"]
+    table.drop(index=test.index, columns="split").to_csv(work / "known.csv", index=False)
+    for state in ("cold", "warm"):
+        measure(f"train, {state}", *OURS, "train", work / "known.csv", "--out", work / "model")
+    verdicts = json.loads(
+        measure("predict the test tracks", *OURS, "predict", work / "model", *test["path"], "--json")
+    )
+    print(
+        f"| accuracy of those verdicts | | | | {np.mean(test['label'] == [v['label'] for v in verdicts]):.3f} |"
+    )
+    measure("model loaded", *CALLS, "predict", work / "model", GTZAN, mp3s(work), SAVEE, show=True)
+    with soundfile.SoundFile(work / "long.wav", "w", 22_050, 1) as file:
+        for count, path in enumerate(table["path"][:360], 1):
+            file.write(sound.load_audio(path))
+            if count in (20, 360):
+                file.flush()
+                measure(f"predict {count // 2} minutes", *OURS, "predict", work / "model", work / "long.wav")
+    measure("train on SAVEE, cold", *OURS, "train", "savee", "--out", work / "model")
+    for state in ("cold", "warm"):
+        measure(
+            f"evaluate savee --recipe baseline, {state}", *OURS, "evaluate", "savee", "--recipe", "baseline"
+        )
+
+
+def crnn(work: Path) -> None:
+    measure("plain CRNN, audio to verdicts", *PLAIN, "train_and_predict", _one_split(work), show=True)
+    measure("crnn recipe, audio to verdicts", *CALLS, "crnn", work / "split.csv", show=True)
+
+
+def sweep(work: Path) -> None:
+    amounts = ("savee", 2, 6, 5, 25, 125)  # seeds, epochs, batch sizes
+    measure("sweep", *CALLS, "sweep", *amounts)
+    measure("serial loop", *PLAIN, "serial_sweep", *amounts)
+    measure("fifty runs", *CALLS, "fifty_runs", "savee", show=True)
+
+
+def whisper(work: Path) -> None:
+    measure("whisper-small on SAVEE", *CALLS, "whisper", "savee", show=True)
+
+
+def lessons(work: Path) -> None:
+    numbers = [lesson.name[:2] for lesson in course.lessons()]
+    for state in ("cold", "warm"):
+        for number in numbers:
+            measure(f"lesson {number}, {state}", *OURS, "run", number, "--out", Path("out") / state)
+    for number in numbers:
+        measure(f"widgets of {number}", *CALLS, "widgets", number, show=True)
+
+
+def scale(work: Path) -> None:
+    """Ten different copies of every track. Their scores mean nothing; only time and memory count."""
+    for row in data_download.load("gtzan").itertuples():
+        samples, rate = soundfile.read(row.path, dtype="int16")
+        (work / "many" / row.label).mkdir(parents=True, exist_ok=True)
+        for copy in range(10):
+            soundfile.write(
+                work / "many" / row.label / f"{row.Index}-{copy}.wav", np.roll(samples, copy * 9973), rate
+            )
+    measure("train, ten times the tracks", *OURS, "train", work / "many", "--out", work / "model")
+    shutil.rmtree(data_download.home() / "cache")
+    measure("prepare, ten times the tracks", *OURS, "prepare", work / "many", "--out", work / "out")
+
+
+if __name__ == "__main__":
+    cases = {case.__name__: case for case in (start_up, prepare, train, crnn, sweep, whisper, lessons, scale)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all by default: {', '.join(cases)}")
+    print("| Work | Seconds | Largest process, GB | All processes, GB | |\n|---|---|---|---|---|")
+    for chosen in parser.parse_args().cases or cases:
+        with tempfile.TemporaryDirectory() as folder:
+            for shared in ("data", "models"):
+                Path(folder, shared).symlink_to(DATA / shared)
+            os.environ["SPECTROLAB_HOME"] = folder
+            cases[chosen](Path(folder))

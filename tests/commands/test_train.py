@@ -1,0 +1,98 @@
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import soundfile
+
+import helpers
+from helpers import learn
+from helpers.cli import main
+
+
+def test_the_report_comes_first_and_then_the_score(trained):
+    out = trained[1]
+    places = [
+        out.index(text) for text in ("36 usable recordings in 3 classes", "95% interval", "majority", "Saved")
+    ]
+    assert places == sorted(places) and "could be shared" in out
+
+
+def test_the_report_names_what_needs_a_look(make_folder, tmp_path, capsys):
+    folder = make_folder(tmp_path / "audio", 4)
+    shutil.copy(folder / "low/low.00.wav", folder / "high/copy.wav")
+    (folder / "low/broken.mp3").write_bytes(b"not audio")
+    classifier, score = helpers.train(folder, "baseline")
+    out = capsys.readouterr().out
+    assert "broken.mp3: not audio" in out and "low.00.wav (with different labels)" in out and "Too few" in out
+    assert classifier.labels == ["high", "low", "middle"] and score.interval[0] < 0.6
+
+
+def test_a_spreadsheet_with_groups_holds_out_whole_groups(table, folder, tmp_path, capsys):
+    names = {"high": "007", "low": "NA", "middle": "Café; <b>"}
+    sheet = table.assign(label=table["label"].map(names), group=list("wxyz") * 9)
+    sheet.rename(columns=str.title).to_csv(tmp_path / "l.csv", sep=";", index=False, encoding="utf-8-sig")
+    options = ["--labels", tmp_path / "l.csv", "--recipe", "baseline", "--out", tmp_path / "m"]
+    assert main(["train", *map(str, [folder, *options])]) == 0
+    assert "No speaker or source is shared" in capsys.readouterr().out
+    assert helpers.load(tmp_path / "m").predict(table["path"][12]).label == "NA"
+
+
+def test_a_long_file_and_a_large_class_do_not_take_over(tmp_path, voice):
+    for label, lengths in {"low": [0.2, 0.3, 0.4, 1], "middle": [600] + [2] * 30}.items():
+        (tmp_path / label).mkdir()
+        for seed, seconds in enumerate(lengths):
+            soundfile.write(tmp_path / label / f"{seed}.wav", voice(label, seed, seconds), 22_050)
+    classifier, _ = helpers.train(tmp_path, replace(learn.FAST, epochs=3), quiet=True)
+    for label in ("low", "middle"):
+        assert [classifier.predict(voice(label, 99, s), 22_050).label for s in (0.3, 2, 8)] == [label] * 3
+
+
+def test_evaluate_prints_json_alone(folder, spectrolab):
+    done = spectrolab("evaluate", folder, "--recipe", "baseline", "--seeds", 2, "--json")
+    result = json.loads(done.stdout)
+    assert (
+        result["accuracy"] == result["snippet_accuracy"] == 1
+        and result["seconds"] > 0
+        and result["seeds"] == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("train nowhere --out m", "nowhere is not a folder"),
+        ("train {folder} --out .", "is a folder"),
+        ("train {folder} --out m --recipe best", "Unknown recipe"),
+        ("train {folder} --out m --recipe whisper", "spectrolab download whisper-small"),
+        ("train {folder}/low --out m", "no class folders"),
+        ("evaluate savee", "regist"),
+        ("evaluate {folder} --protocol strict", "group column"),
+        ("evaluate {folder} --seeds 0", "one seed"),
+        ("predict m a.wav", "Cannot read the classifier m"),
+        ("predict {folder}/low/low.00.wav a.wav", "not a spectrolab classifier"),
+        ("prepare {folder}", "--out"),
+        ("run 12 --out o", "no lesson 12"),
+        ("download everything", "Choose from"),
+    ],
+)
+def test_a_mistake_gets_a_message(arguments, reason, folder, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main([word.format(folder=folder) for word in arguments.split()]) == 1
+    assert reason in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_help_loads_nothing_heavy():
+    script = "import sys, helpers.cli; helpers.cli._parser(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "pandas", "tensorflow"} & set(loaded)
+
+
+def test_the_cache_can_be_seen_and_cleared(folder, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path))
+    (tmp_path / "data").mkdir()
+    helpers.train(folder, "baseline", quiet=True)
+    assert main(["cache"]) == 0 and "spectrograms 36 entries" in " ".join(capsys.readouterr().out.split())
+    assert main(["cache", "--clear"]) == 0 and [path.name for path in tmp_path.iterdir()] == ["data"]
