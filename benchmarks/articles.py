@@ -38,7 +38,7 @@ def batches(args: argparse.Namespace) -> None:
         "log, equal steps": {"steps_per_epoch": args.steps // epochs},
     }
     recipes = [
-        replace(learn.XCEPTION, name=name, batch_size=size, epochs=epochs, **settings)  # type: ignore[arg-type]
+        replace(learn.XCEPTION, name=name, batch_size=size, epochs=epochs, **settings)
         for name, settings in budgets.items()
         for size in args.sizes
     ]

@@ -67,9 +67,7 @@ def crnn(csv: str) -> None:
     snippets = sound.snippet_set(run.table.loc[run.split.train], learn.CRNN.features, learn.CRNN.slicing)
     scores = learn.results([run]).iloc[0]
     pace = len(snippets) * len(run.history) / run.seconds
-    print(
-        f"{pace:.0f} snippets a second; accuracy {scores.accuracy:.3f}, per snippet {scores.snippet_accuracy:.3f}"
-    )
+    print(f"{pace:.0f} snippets/s; accuracy {scores.accuracy:.3f}, per snippet {scores.snippet_accuracy:.3f}")
 
 
 def sweep(dataset: str, seeds: str, epochs: str, *sizes: str) -> None:

@@ -51,8 +51,8 @@ def train_and_predict(csv: str) -> None:
         rows = table[table["split"] == part]
         snippets = [mel_snippets(librosa.load(path)[0]) for path in rows["path"]]
         return np.concatenate(snippets) / 80 + 1, np.repeat(
-            rows["number"], list(map(len, snippets))
-        ).to_numpy()
+            rows["number"].to_numpy(), list(map(len, snippets))
+        )
 
     model, (x, y), validation = plain_crnn(len(labels)), arrays("train"), arrays("validation")
     stop = keras.callbacks.EarlyStopping(patience=6, restore_best_weights=True)

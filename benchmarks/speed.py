@@ -102,9 +102,7 @@ def train(work: Path) -> None:
     verdicts = json.loads(
         measure("predict the test tracks", *OURS, "predict", work / "model", *test["path"], "--json")
     )
-    print(
-        f"| accuracy of those verdicts | | | | {np.mean(test['label'] == [v['label'] for v in verdicts]):.3f} |"
-    )
+    print(f"| their accuracy | | | | {np.mean(test['label'] == [v['label'] for v in verdicts]):.3f} |")
     measure("model loaded", *CALLS, "predict", work / "model", GTZAN, mp3s(work), SAVEE, show=True)
     with soundfile.SoundFile(work / "long.wav", "w", 22_050, 1) as file:
         for count, path in enumerate(table["path"][:360], 1):

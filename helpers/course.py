@@ -64,7 +64,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
     class LoggingKernelManager(AsyncKernelManager):
         """A kernel chatters as it shuts down. That goes to a file, with any report of a crash."""
 
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             with open(out / "kernels.log", "ab") as log:
                 await super().start_kernel(**options, stdout=log, stderr=log)
 

@@ -73,7 +73,8 @@ def _track_names(table: pd.DataFrame, folder: Path) -> pd.Series:
 def _parts(table: pd.DataFrame, listed: pd.DataFrame, settings: ExportSettings) -> pd.Series:
     parts = pd.Series("train", table.index)
     if settings.custom_split:
-        tracks, given = set(zip(listed["label"], listed["name"], strict=True)), {}
+        tracks = set(zip(listed["label"], listed["name"], strict=True))
+        given: dict[tuple[str, str], str] = {}
         for label, sides in settings.custom_split.items():
             for part, name in ((part, name) for part, names in sides.items() for name in names):
                 if (track := (tidy(label), tidy(name))) not in tracks:

@@ -126,7 +126,9 @@ def read_slapp_config(path: Path) -> ExportSettings:
         audio=under_base(values["raw_mp3_folder"]),
         out=under_base(values["data_folder"]),
         split_file=under_base("train_val_test_dict.json"),
-        features=Features(*(int(values[key]) for key in ("sample_rate", "n_fft", "hop_length", "n_mels"))),
+        features=Features(
+            int(values["sample_rate"]), int(values["n_fft"]), int(values["hop_length"]), int(values["n_mels"])
+        ),
         slicing=Slicing(
             seconds=values["slice_duration"],
             overlap=values["overlap"],
@@ -151,7 +153,7 @@ def _checked(section: Any, schema: dict[str, Any], where: str) -> dict[str, Any]
         raise ValueError(f"unknown key {where}{key}" + (f" (did you mean {close[0]}?)" if close else ""))
     for key in sorted(schema.keys() - section.keys() - UNUSED):
         raise ValueError(f"the key {where}{key} is missing")
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in section.items():
         if isinstance(schema[key], dict):
             values |= _checked(value, schema[key], f"{where}{key}.")

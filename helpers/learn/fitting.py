@@ -46,4 +46,4 @@ def _fit_head(
         values = np.concatenate([values, copied_values])
         classes = np.concatenate([classes, pd.Index(labels).get_indexer(copies["label"])])
         weights = np.concatenate([weights, COPY_WEIGHT * balancing_weights(copies)])
-    return fit_ridge(values, classes, weights, trials), trials
+    return fit_ridge(values, classes, weights, trials, len(rows)), trials

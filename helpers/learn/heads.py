@@ -81,11 +81,21 @@ def try_settings(
     return pd.DataFrame(trials, columns=["layer", "ridge", "sharpness", "val_loss", "val_accuracy"])
 
 
-def fit_ridge(summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray, trials: pd.DataFrame) -> Head:
-    """Kernel ridge regression with the settings that had the lowest validation loss."""
+def fit_ridge(
+    summaries: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    trials: pd.DataFrame,
+    originals: int | None = None,
+) -> Head:
+    """Kernel ridge regression with the settings that had the lowest validation loss.
+
+    Rows after the first `originals` are degraded copies. They are learnt from, but do not set the scale.
+    """
     best = trials.loc[trials["val_loss"].idxmin()]
     rows = draw_rows(weights, MOST_ROWS_TO_FIT_ON)
-    head = _unweighted(summaries[rows], int(best["layer"]))
+    head = _unweighted(summaries[:originals], int(best["layer"]))
+    head = replace(head, examples=head.standardise(summaries[rows]))
     kernel = _likeness(head.examples, head.examples)
     solution = _solve(kernel, _targets(classes)[rows], best["ridge"] / weights[rows])
     return replace(head, weights=solution * np.float32(best["sharpness"]))

@@ -108,7 +108,7 @@ WHISPER = Recipe(
 )
 FAST = Recipe(
     "fast",
-    Features(rate=16_000, n_fft=1024, hop=256, n_mels=80),
+    Features(rate=16_000, n_fft=1024, hop=256, n_mels=80, lowest_hz=30),
     Slicing(seconds=6, most=20, random=True, elastic=True),
     balanced=True,
     summary="statistics",

@@ -58,7 +58,7 @@ def spectrogram(power: np.ndarray, features: sound.Features, ax: Any = None) -> 
     linear = np.linspace(0, features.rate / 2, features.bands)
     centres = band_edges_hz(features)[1:-1] if features.n_mels else linear
     marks = np.linspace(0, features.bands - 1, 5).astype(int)
-    ax.set_yticks(marks + 0.5, [f"{round(centres[mark], -1):,.0f}" for mark in marks])
+    ax.set_yticks(marks + 0.5, [f"{np.round(centres[mark], -1):,.0f}" for mark in marks])
     ax.set(xlabel="time (s)", ylabel="Hz, in mel bands" if features.n_mels else "Hz")
     ax.figure.colorbar(picture, cax=ax.inset_axes((1.01, 0, 0.015, 1)), label="dB")
 

@@ -35,14 +35,13 @@ class Panel(widgets.VBox):
         self.redraw()
 
     def redraw(self) -> None:
-        with plt.ioff():
-            before = set(plt.get_fignums())
-            try:
-                path = self.draw(**{name: control.value for name, control in self.controls.items()})
-                plt.gcf().savefig(buffer := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
-            finally:
-                for number in set(plt.get_fignums()) - before:
-                    plt.close(number)
+        before = set(plt.get_fignums())
+        try:
+            path = self.draw(**{name: control.value for name, control in self.controls.items()})
+            plt.gcf().savefig(buffer := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
+        finally:
+            for number in set(plt.get_fignums()) - before:
+                plt.close(number)  # or the notebook would show it a second time
         self.picture.value = buffer.getvalue()
         if isinstance(path, str):
             self.player.value, self.player.layout.display = excerpt_mp3(path), None

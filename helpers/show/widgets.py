@@ -79,7 +79,7 @@ def live_curves(table: pd.DataFrame, measures: Sequence[str] = ("loss", "accurac
             scores.curves(pd.DataFrame(rows), measures)
         else:
             plt.figure().text(0.5, 0.5, "The first epoch is under way.", ha="center")
-        title("One training run, per snippet, on a random split by recording", table)
+        title("One training run, per snippet, validated on held-out recordings", table)
 
     def add(epoch: int, logs: dict[str, float]) -> None:
         rows.append({**logs, "epoch": epoch + 1})

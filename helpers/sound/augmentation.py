@@ -5,15 +5,16 @@ import numpy as np
 from .scaling import LEVEL_FLOOR_DB
 from .spectra import Features, band_edges_hz
 
-DEGRADATIONS = ("telephone", "noise")
+DEGRADATIONS = ("telephone", "muffled", "noise")
+TELEPHONE_HZ = 3850  # what is left of a file that was sampled at 8 kHz
 
 
 def degraded(power: np.ndarray, how: str, features: Features, rng: np.random.Generator) -> np.ndarray:
-    """The power of a copy sampled at 8 kHz, or of one with white noise 20 to 40 dB below it."""
-    if how == "telephone":
-        return power * ~_above_telephone(features)
-    noise = np.resize(rng.standard_gamma(4, (97, power.shape[1]), np.float32) / 4, power.shape)
-    return power + noise * (power.mean() * 10 ** -rng.uniform(2, 4))
+    """The power of a copy that has lost its high frequencies, or gained white noise 15 to 40 dB below it."""
+    if how == "noise":
+        noise = np.resize(rng.standard_gamma(4, (97, power.shape[1]), np.float32) / 4, power.shape)
+        return power + noise * (power.mean() * 10 ** -rng.uniform(1.5, 4))
+    return power * ~_above(TELEPHONE_HZ if how == "telephone" else rng.uniform(4800, 6500), features)
 
 
 def augment(
@@ -25,11 +26,11 @@ def augment(
     shifts = np.lib.stride_tricks.sliding_window_view(padded, bands, axis=2)
     levels = shifts[np.arange(size), :, rng.integers(5, size=size)]
     few = size // 8  # the batch is in random order already
-    levels[:few, :, _above_telephone(features)] = -LEVEL_FLOOR_DB
+    levels[:few, :, _above(rng.choice([TELEPHONE_HZ, rng.uniform(4800, 6500)]), features)] = -LEVEL_FLOOR_DB
     levels[few : 2 * few] = np.maximum(levels[few : 2 * few], -rng.uniform(20, 40, (few, 1, 1)))
     share = rng.beta(0.3, 0.3, (size, 1)).astype(np.float32)
     return levels + share[:, None] * (levels[::-1] - levels), targets + share * (targets[::-1] - targets)
 
 
-def _above_telephone(features: Features) -> np.ndarray:
-    return band_edges_hz(features)[1:-1] > 4000
+def _above(hertz: float, features: Features) -> np.ndarray:
+    return band_edges_hz(features)[1:-1] > hertz

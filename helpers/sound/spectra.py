@@ -21,6 +21,7 @@ class Features:
     n_mels: int | None = 100
     window: str = "hann"
     full_scale: float = 1.0  # 32768 gives the power of 16-bit integer samples
+    lowest_hz: float = 0.0  # mel bands ignore what is below, such as a recorder's constant offset
 
     @property
     def bands(self) -> int:
@@ -78,7 +79,7 @@ def _mel_filters(features: Features) -> list[tuple[slice, np.ndarray]]:
     hertz = np.fft.rfftfreq(features.n_fft, 1 / features.rate)[:, None]
     low, centre, high = edges[:-2], edges[1:-1], edges[2:]
     triangles = np.minimum((hertz - low) / (centre - low), (high - hertz) / (high - centre)).clip(0)
-    filters = (triangles * 2 / (high - low)).astype(np.float32)
+    filters = (triangles * 2 / (high - low) * (hertz >= features.lowest_hz)).astype(np.float32)
     strips = []
     for first in range(0, features.bands, 16):
         used = np.flatnonzero(filters[:, first : first + 16].any(axis=1))

@@ -60,6 +60,11 @@ def test_any_rate_channels_and_loudness(classifier, clean, tmp_path, rate, chann
     assert classifier.predict(tmp_path / "a.wav").label == clean[0]
 
 
+def test_a_constant_offset_changes_nothing(classifier, clean):
+    expected = classifier.predict(clean[1], 48_000).scores
+    assert classifier.predict(clean[1] + 0.05, 48_000).scores == pytest.approx(expected, abs=0.05)
+
+
 def test_channels_in_opposite_phase_do_not_cancel(classifier, clean):
     assert classifier.predict(np.c_[clean[1], -clean[1]], 48_000).label == clean[0]
 

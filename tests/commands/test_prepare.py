@@ -17,12 +17,12 @@ from data_download import UserError
 SETTINGS = """{
 "project_folders": {"base_folder": "project/", "raw_mp3_folder": "raw/"},
 "build_dataset_params": {
-  "audio_slicing_params": {"sliced_mp3_folder": "sliced/", "slice_duration": 2, "max_slices": null, "overlap": 1,
-    "random_slice_selection": false, "normalize_mp3s": true},
-  "melspec_creation_params": {"spec_folder": "specs/", "sample_rate": 22050, "hop_length": 1024, "n_fft": 2048,
-    "n_mels": 60},
-  "melspec_aggregation_params": {"custom_train_val_test_dict": false, "validation_share": 0.2, "test_share": 0.2,
-    "data_folder": "arrays/"}},
+  "audio_slicing_params": {"sliced_mp3_folder": "sliced/", "slice_duration": 2, "max_slices": null,
+    "overlap": 1, "random_slice_selection": false, "normalize_mp3s": true},
+  "melspec_creation_params": {"spec_folder": "specs/", "sample_rate": 22050, "hop_length": 1024,
+    "n_fft": 2048, "n_mels": 60},
+  "melspec_aggregation_params": {"custom_train_val_test_dict": false, "validation_share": 0.2,
+    "test_share": 0.2, "data_folder": "arrays/"}},
 "process_dataset_params": {"norm_method": "non_zero_min_max", "shuffle": true, "export_suffix": "ready"}}"""
 
 

@@ -64,7 +64,8 @@ for panel in panels:
         shown = panel.picture.value
         if name == "files":
             content = memoryview(open(example, "rb").read())
-            control.value = [dict(name="$x_<b>$", content=content, type="", size=1, last_modified=datetime.now())]
+            control.value = [dict(name="$_<b$", content=content, type="", size=1,
+                last_modified=datetime.now())]
         elif len(control.options) > 1:
             first, control.index = control.index, 0 if control.index else len(control.options) - 1
         else:
@@ -94,5 +95,8 @@ def test_lesson(lesson, tmp_path, request, monkeypatch):
     shown = [output.data for output in outputs if "data" in output]
     widgets = [data for data in shown if course.WIDGET in data]
     assert widgets and all("image/png" in data or "text/html" in data for data in widgets)
+    for cell in ran.cells:
+        if "show.title(" in cell.source and cell.cell_type == "code":
+            assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
     assert sum("Not tried yet" in data.get("text/html", "") for data in shown) >= 2
     assert len(nbformat.writes(ran)) < 3e6

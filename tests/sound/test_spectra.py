@@ -25,6 +25,7 @@ def test_spectrograms_equal_librosas(recipe, voice):
         np.abs(librosa.stft(samples * f.full_scale, n_fft=f.n_fft, hop_length=f.hop, window=f.window)) ** 2
     )
     if f.n_mels:
+        expected[librosa.fft_frequencies(sr=f.rate, n_fft=f.n_fft) < f.lowest_hz] = 0
         expected = librosa.feature.melspectrogram(S=expected, sr=f.rate, n_mels=f.n_mels)
     np.testing.assert_allclose(
         sound.spectrogram(samples, f), expected.T, rtol=2e-3, atol=expected.max() * 1e-9
