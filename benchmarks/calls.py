@@ -62,6 +62,13 @@ def predict(model: str, *folders: str) -> None:
         )
 
 
+def train_briefly(known: str, split: str) -> None:
+    """The default recipe with a fifth of its steps, from audio to verdicts."""
+    classifier, _ = helpers.train(known, replace(learn.FAST, epochs=2), quiet=True)
+    test = data_download.load(split).query("split == 'test'")
+    print(f"{np.mean(test['label'] == [each.label for each in classifier.predict_all(test['path'])]):.3f}")
+
+
 def crnn(csv: str) -> None:
     [run] = learn.sweep(data_download.load(csv), [learn.CRNN], protocol="grouped")
     snippets = sound.snippet_set(run.table.loc[run.split.train], learn.CRNN.features, learn.CRNN.slicing)

@@ -103,6 +103,9 @@ def train(work: Path) -> None:
         measure("predict the test tracks", *OURS, "predict", work / "model", *test["path"], "--json")
     )
     print(f"| their accuracy | | | | {np.mean(test['label'] == [v['label'] for v in verdicts]):.3f} |")
+    shutil.rmtree(work / "cache")
+    files = (work / "known.csv", work / "split.csv")
+    measure("train and predict with a fifth of the steps", *CALLS, "train_briefly", *files, show=True)
     measure("model loaded", *CALLS, "predict", work / "model", GTZAN, mp3s(work), SAVEE, show=True)
     with soundfile.SoundFile(work / "long.wav", "w", 22_050, 1) as file:
         for count, path in enumerate(table["path"][:360], 1):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from data_download import UserError, weights_path
+from data_download import SOURCES, UserError, weights_path
 
 from ..sound.snippets import Slicing
 from ..sound.spectra import Features
@@ -130,7 +130,8 @@ def get_recipe(recipe: str | Recipe, *, encoder: str | None = None) -> Recipe:
         recipe = RECIPES[recipe]
     if encoder and not recipe.encoder:
         raise UserError(f"The {recipe.name} recipe has no encoder; the whisper recipe does.")
-    recipe = replace(recipe, encoder=encoder or recipe.encoder)
+    if encoder:  # a saved classifier must find a folder of weights again from anywhere
+        recipe = replace(recipe, encoder=encoder if encoder in SOURCES else str(weights_path(encoder)))
     if recipe.encoder:
         weights_path(recipe.encoder)  # say now if they are missing
     return recipe

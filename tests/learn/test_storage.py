@@ -9,7 +9,7 @@ import helpers
 from data_download import UserError
 from helpers import learn
 
-FORMAT_1_SCORES = {}
+FORMAT_1_SCORES = {"high": 0.3954, "low": 0.5985, "middle": 0.0061}
 
 
 def rewritten(model, target, change):
