@@ -92,7 +92,7 @@ def fifty_runs(dataset: str) -> None:
 
 def whisper(dataset: str) -> None:
     """All clips at their own length, against eight of them padded to 30 s and scaled up."""
-    from helpers.learn.summaries import summarise
+    from helpers.learn.summarising import summarise
 
     recipe = learn.WHISPER
     snippets = sound.snippet_set(data_download.load(dataset), recipe.features, recipe.slicing)

@@ -23,7 +23,7 @@ from .recipes import get_recipe as get_recipe
 from .runs import sweep as sweep
 from .splits import make_splits as make_splits
 from .storage import check_target as check_target
-from .summaries import summaries as summaries
+from .summarising import summaries as summaries
 from .training import Batches as Batches
 from .training import article_callbacks as article_callbacks
 from .training import build_network as build_network

@@ -18,7 +18,7 @@ from ..sound.snippets import SnippetSet, sounding_snippets
 from .heads import Head, softmax
 from .inputs import network_windows
 from .recipes import Recipe
-from .summaries import summaries
+from .summarising import summaries
 
 SNIPPETS_AT_ONCE = 64
 

@@ -9,7 +9,7 @@ from .heads import Head, fit_ridge, fit_svm, try_settings
 from .inputs import balancing_weights
 from .recipes import Recipe
 from .splits import Split
-from .summaries import degraded_summaries, summaries
+from .summarising import degraded_summaries, summaries
 
 COPY_WEIGHT = 0.1  # of a degraded copy, beside the snippet itself
 

@@ -20,7 +20,7 @@ from .classifier import Classifier
 from .fitting import fit
 from .recipes import Recipe
 from .splits import Split, make_splits, rehearsal
-from .summaries import degraded_summaries, encoder_digest, summaries
+from .summarising import degraded_summaries, encoder_digest, summaries
 
 RESULT_CODE = (
     *(
@@ -29,7 +29,7 @@ RESULT_CODE = (
     ),
     *(
         f"learn/{name}"
-        for name in ("inputs", "training", "heads", "summaries", "whisper", "fitting", "classifier")
+        for name in ("inputs", "training", "heads", "summarising", "whisper", "fitting", "classifier")
     ),
 )
 
@@ -136,6 +136,9 @@ def _fill_cache(jobs: Sequence[Job]) -> None:
 
 def _do(item: tuple[Job, str]) -> None:
     job, key = item
+    entry = cache.cache_folder() / "runs" / key
+    if cache.read_note(entry):  # a cluster asks again for what a worker finished just before it died
+        return
     started = time.perf_counter()
     classifier, history = fit(job.table, job.recipe, job.split, job.seed)
     note: dict = {"history": history.to_dict("list")}
@@ -145,7 +148,7 @@ def _do(item: tuple[Job, str]) -> None:
             scores = classifier.score(snippet_set(rows, job.recipe.features, job.recipe.voting))
             note[part] = scores.to_dict("tight")
     note["seconds"] = time.perf_counter() - started
-    cache.write(cache.cache_folder() / "runs" / key, [storage.to_bytes(classifier)], note)
+    cache.write(entry, [storage.to_bytes(classifier)], note)
 
 
 def _finished(job: Job, entry: Path) -> Run:

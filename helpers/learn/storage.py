@@ -18,7 +18,7 @@ from ..sound.spectra import Features
 from .classifier import Classifier
 from .heads import Head
 from .recipes import Recipe
-from .summaries import encoder_digest
+from .summarising import encoder_digest
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**31

@@ -1,7 +1,6 @@
 """Independent jobs on every core, or on the Dask cluster that SPECTROLAB_SCHEDULER names."""
 
 import os
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from data_download import UserError, home
+from data_download.messages import notice_stream
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,8 +43,8 @@ def in_processes(
 
 @contextmanager
 def progress_bar(total: int, what: str) -> Iterator[tqdm]:
-    """A bar whose clock ticks even during a long step. In a notebook it avoids the red of standard error."""
-    file = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    """A bar whose clock ticks even during a long step."""
+    file = notice_stream()
     layout = "{desc}: {n}/{total} |{bar:20}| {elapsed} gone, {remaining} left"
     pace = {"delay": 2, "mininterval": 1, "miniters": 0, "smoothing": 0}
     done = threading.Event()

@@ -18,7 +18,7 @@ def test_run_writes_pages_that_need_no_network(tmp_path, spectrolab):
     page, index = (
         (tmp_path / name).read_text(encoding="utf-8") for name in ("03_scaling.html", "index.html")
     )
-    assert page.count("data:image/png") == 3  # two figures and the widget's picture
+    assert page.count('src="data:image/png') == 3  # two figures and the widget's picture
     assert "<script" not in page and 'href="04_batch_size.html"' in page and "<summary>Solution" in page
     assert 'href="03_scaling.html"' in index and "Batch size (not run)" in index
 

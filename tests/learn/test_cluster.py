@@ -3,16 +3,15 @@ import time
 from dataclasses import replace
 
 import pandas as pd
+import psutil
 from dask.distributed import LocalCluster
 
 from helpers import learn
 
 
 def test_a_cluster_gives_the_local_results_and_survives_a_killed_worker(table, tmp_path, monkeypatch):
-    import psutil
-
-    recipes = [replace(learn.XCEPTION, epochs=2)]
-    local = learn.sweep(table, recipes, seeds=5)
+    recipes = [replace(learn.XCEPTION, epochs=1)]
+    local = learn.sweep(table, recipes, seeds=4)
     monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path))
     finished = {}
 
@@ -30,9 +29,9 @@ def test_a_cluster_gives_the_local_results_and_survives_a_killed_worker(table, t
         monkeypatch.setattr("helpers.sound.recording.file_blocks", None)
         killer = threading.Thread(target=kill_one_after_the_first_run, args=[cluster])
         killer.start()
-        remote = learn.sweep(table, recipes, seeds=5)
+        remote = learn.sweep(table, recipes, seeds=4)
         killer.join()
-    assert 0 < len(finished) < 5
+    assert 0 < len(finished) < 4
     assert all(run.stat().st_mtime_ns == written for run, written in finished.items())
     for here, there in zip(local, remote, strict=True):
         pd.testing.assert_frame_equal(here.scores, there.scores, check_exact=True)

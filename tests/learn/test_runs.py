@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from helpers import learn, sound
-from helpers.learn import backend, runs, summaries
+from helpers.learn import backend, runs, summarising
 from helpers.learn.runs import Job, run_jobs
 
 QUICK = replace(learn.XCEPTION, epochs=2)
@@ -73,7 +73,7 @@ def test_runs_take_turns_on_a_gpu(table, monkeypatch):
 def test_embeddings_are_computed_once(table, whisper_tiny, monkeypatch):
     recipe = learn.get_recipe("whisper", encoder=str(whisper_tiny))
     assert learn.results(learn.sweep(table, [recipe]))["accuracy"].item() == 1
-    monkeypatch.setattr(summaries, "summarise", None)
+    monkeypatch.setattr(summarising, "summarise", None)
     assert learn.evaluate(table, recipe, protocol="kfold").accuracy > 0.9
 
 

@@ -58,7 +58,7 @@ def test_open_run_slide_and_solve(browser, lab):
     page.locator(".jp-DirListing-item", has_text="03_scaling").dblclick()
     lesson = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
     expect(lesson.get_by_role("heading", name="03 · Scaling")).to_be_visible()
-    expect(lesson.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    expect(lesson.locator(".jp-Notebook-ExecutionIndicator").first).to_have_attribute("data-status", "idle")
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
 

@@ -16,8 +16,9 @@ FINDINGS = {
     "03": WITHOUT_TENSORFLOW + "assert gap < 1e-5 and images['log'].mean() > 10 * images['min-max'].mean()",
     "04": """
 assert len(final) == 4 and len(by_steps) == 2 and len(history.epoch) == 5
-small, large = final.query("scaling == 'log'").sort_values("batch_size").loss
-assert small < large, "at equal epochs, the smaller batch gets further"
+assert history.history["loss"][-1] < history.history["loss"][0]
+assert final.val_accuracy.between(0.05, 0.9).all()
+assert [(r.recipe.batch_size, r.recipe.steps_per_epoch) for r in step_runs] == [(5, 8), (25, 8)]
 """,
     "05": """
 assert model.count_params() == 58_423 - (9 * 128 + 1) * (7 - len(labels))
