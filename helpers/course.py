@@ -44,6 +44,7 @@ def lab(folder: Path | None, options: Sequence[str]) -> int:
     _fix_environment()
     # Otherwise JupyterLab asks a learner about news and updates, and waits on a poor network for them.
     quiet = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    quiet.append("--LabApp.extension_manager=readonly")
     root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     start = [f"--LabApp.default_url=/lab/tree/{lessons()[0].name}", *quiet, *root]
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *start, *options], cwd=folder)

@@ -55,7 +55,7 @@ class Verdict:
             f'<div style="border-left: 5px solid {colour}; padding: 4px 12px">'
             f"<b>{sign} {self.state.capitalize()}.</b> {html.escape(self.advice)}"
             f"<table><tr>{cells}</tr></table>"
-            f"<details><summary>Hint</summary>{html.escape(self.exercise.hint)}</details>"
+            f"<details><summary>Hint</summary><p>{html.escape(self.exercise.hint)}</p></details>"
             "<details><summary>Solution</summary>"
             f"<pre>{html.escape(inspect.getsource(self.exercise.solution))}</pre></details></div>"
         )

@@ -51,8 +51,9 @@ def lab(tmp_path):
 
 
 def test_open_run_slide_and_solve(browser, lab):
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=60_000)
     page = browser.new_page(viewport={"width": 1300, "height": 7000})  # tall, so that every cell is drawn
+    page.set_default_timeout(60_000)
     page.goto(lab)
     expect(page.get_by_role("heading", name="Start here")).to_be_visible()
     page.locator(".jp-DirListing-item", has_text="03_scaling").dblclick()
@@ -60,7 +61,7 @@ def test_open_run_slide_and_solve(browser, lab):
     expect(lesson.get_by_role("heading", name="03 · Scaling")).to_be_visible()
     expect(lesson.locator(".jp-Notebook-ExecutionIndicator").first).to_have_attribute("data-status", "idle")
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
 
     picture = lesson.locator("img.widget-image")
     expect(picture).to_be_visible()
