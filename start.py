@@ -6,6 +6,8 @@ python start.py wheels       save every package in wheels/, to set up with no ne
 python start.py ARGUMENTS    the same as: spectrolab ARGUMENTS
 """
 
+from __future__ import annotations  # so that an old Python gets as far as being told so
+
 import hashlib
 import os
 import platform

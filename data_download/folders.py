@@ -12,7 +12,15 @@ SPLIT_NAMES = {
     **dict.fromkeys(("validation", "valid", "val", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
-_LITTER = {"__macosx", "__pycache__", "$recycle.bin", "system volume information", "@eadir", "icon\r"}
+_LITTER = {
+    "__macosx",
+    "__pycache__",
+    "$recycle.bin",
+    "system volume information",
+    "@eadir",
+    "lost+found",
+    "icon\r",
+}
 _PAPERWORK = {"readme", "license", "licence", "copying", "makefile"}
 _NOT_AUDIO = """
     txt md rst rtf pdf doc docx odt pages ppt pptx html htm xml json jsonl yaml yml toml ini cfg log nfo
@@ -45,6 +53,9 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     real = Path(os.path.realpath(folder))
     if any(earlier.is_relative_to(real) for earlier in above):
         return  # A link that leads back up.
+    if above and not os.access(folder, os.R_OK | os.X_OK):
+        yield folder  # To be reported as unreadable, while the other files are still done.
+        return
     for entry in folder.iterdir():
         name = entry.name.lower()
         if name.startswith((".", "~$")) or name in _LITTER or name.endswith("zone.identifier"):
@@ -64,7 +75,7 @@ def folder_rows(folder: Path) -> list[dict[str, str]]:
     while len(tops := {place[0] for place in places.values()}) == 1 and _nested(places):
         folder /= tops.pop()
         places = _drop_loose({file: place[1:] for file, place in places.items()}, folder)
-    if all(top.lower() in SPLIT_NAMES for top in tops) and _nested(places):
+    if all(top.lower() in SPLIT_NAMES for top in tops) and any(len(place) > 1 for place in places.values()):
         classes = _drop_loose({file: place[1:] for file, place in places.items()}, folder)
         return [
             {"path": str(file), "label": tidy(place[0]), "split": SPLIT_NAMES[places[file][0].lower()]}

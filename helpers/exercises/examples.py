@@ -4,6 +4,7 @@ from itertools import cycle
 from pathlib import Path
 
 import soundfile
+from filelock import FileLock
 
 import data_download
 
@@ -13,8 +14,14 @@ from ..sound.decode import load_audio
 def messy_folder(dataset: str, per_class: int) -> Path:
     """Class folders in mixed formats and rates, with a broken file, a copy and some litter among them."""
     folder = data_download.home() / "examples" / f"synthetic-{dataset}-{per_class}"
-    if folder.exists():
-        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f".{folder.name}.lock")):
+        if not folder.exists():
+            _fill(folder, dataset, per_class)
+    return folder
+
+
+def _fill(folder: Path, dataset: str, per_class: int) -> None:
     table = data_download.load(dataset).groupby("label").sample(per_class, random_state=0)
     kinds = cycle([("wav", 16_000), ("mp3", 22_050), ("flac", 44_100), ("WAV", 22_050), ("aiff", 32_000)])
     with data_download.atomic_path(folder) as partial:
@@ -25,4 +32,3 @@ def messy_folder(dataset: str, per_class: int) -> Path:
         file.with_stem(f"{file.stem} copy").write_bytes(file.read_bytes())
         file.with_name("interrupted upload.wav").write_bytes(b"RIFF")
         (partial / ".DS_Store").write_bytes(b"litter")
-    return folder

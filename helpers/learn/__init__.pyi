@@ -5,7 +5,6 @@ from .aggregation import majority_vote as majority_vote
 from .aggregation import mean_log_probability as mean_log_probability
 from .aggregation import summed_scores as summed_scores
 from .backend import keras as keras
-from .classifier import Classifier as Classifier
 from .evaluation import evaluate as evaluate
 from .metrics import difference as difference
 from .metrics import histories as histories

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import scipy.linalg
 
+from .splits import Fold
+
 RIDGES = (0.01, 0.1, 1.0)
 SHARPNESSES = np.geomspace(1, 30, 16)
 MOST_ROWS_TO_CHOOSE_ON = 1500  # a kernel method costs the cube of its rows
 MOST_ROWS_TO_FIT_ON = 6000
-Fold = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def try_settings(
     summaries: np.ndarray, classes: np.ndarray, weights: np.ndarray, folds: list[Fold]
 ) -> pd.DataFrame:
     """The validation scores of kernel ridge regression for each layer and ridge. `folds` hold row masks."""
-    rows = np.union1d(draw_rows(weights, MOST_ROWS_TO_CHOOSE_ON), [np.argmax(side) for side in folds[0]])
+    rows = np.union1d(_draw_rows(weights, MOST_ROWS_TO_CHOOSE_ON), [np.argmax(side) for side in folds[0]])
     folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
     summaries, targets, weights = summaries[rows], _targets(classes)[rows], weights[rows]
     held_rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
@@ -93,15 +94,18 @@ def fit_ridge(
     Rows after the first `originals` are degraded copies. They are learnt from, but do not set the scale.
     """
     best = trials.loc[trials["val_loss"].idxmin()]
-    rows = draw_rows(weights, MOST_ROWS_TO_FIT_ON)
+    rows = _draw_rows(weights, MOST_ROWS_TO_FIT_ON)
     head = _unweighted(summaries[:originals], int(best["layer"]))
     head = replace(head, examples=head.standardise(summaries[rows]))
     kernel = _likeness(head.examples, head.examples)
-    solution = _solve(kernel, _targets(classes)[rows], best["ridge"] / weights[rows])
+    # The draw has favoured the small classes already, so each class's weights are brought back to its share.
+    shares = np.bincount(classes, weights) / weights.sum() * weights[rows].sum()
+    drawn = weights[rows] * shares[classes[rows]] / np.bincount(classes[rows], weights[rows])[classes[rows]]
+    solution = _solve(kernel, _targets(classes)[rows], best["ridge"] / drawn)
     return replace(head, weights=solution * np.float32(best["sharpness"]))
 
 
-def draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
+def _draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
     """At most so many rows, the weightier ones first, so that a small class keeps its few."""
     lots = np.random.default_rng(0).exponential(size=len(weights)) / weights
     return np.sort(np.argsort(lots)[:most])

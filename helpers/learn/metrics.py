@@ -19,10 +19,10 @@ def verdicts(runs: Sequence[Run], *, how: str = "sum", heard: float = np.inf) ->
     frames = []
     for run in runs:
         labels = run.table["label"]
-        aggregate = learn_aggregator(run.validation_scores, labels) if how == "learned" else AGGREGATORS[how]
-        starts = run.scores.index.to_frame()["start"]
-        elapsed = starts - starts.groupby(level="recording").transform("min")
-        scores = run.scores[(elapsed <= max(0, heard - run.recipe.slicing.seconds) + 0.05).to_numpy()]
+        scores, held_out = (
+            _opening(part, heard - run.recipe.slicing.seconds) for part in (run.scores, run.validation_scores)
+        )
+        aggregate = learn_aggregator(held_out, labels) if how == "learned" else AGGREGATORS[how]
         right = scores.idxmax(axis=1) == labels[scores.index.get_level_values("recording")].to_numpy()
         frame = right.groupby(level="recording").agg(snippets="size", snippets_right="sum")
         frame = frame.assign(verdict=aggregate(scores).idxmax(axis=1), label=labels, path=run.table["path"])
@@ -84,6 +84,15 @@ def difference(rows: pd.DataFrame, others: pd.DataFrame) -> tuple[float, float]:
         raise ValueError("The two recipes were not tested on the same recordings.")
     gain = paired["right_x"].astype(int) - paired["right_y"]
     return _resample(gain.groupby(paired["recording"]), imaginary=[-1, 1])
+
+
+def _opening(scores: pd.DataFrame, last_start: float) -> pd.DataFrame:
+    """Each recording's first snippet, and those that start up to `last_start` seconds after it."""
+    if scores.empty:
+        return scores
+    starts = scores.index.to_frame()["start"]
+    elapsed = starts - starts.groupby(level="recording").transform("min")
+    return scores[(elapsed <= max(0, last_start) + 0.05).to_numpy()]
 
 
 def _resample(by_recording: pd.api.typing.SeriesGroupBy, imaginary: list[int]) -> tuple[float, float]:

@@ -66,10 +66,10 @@ def train(
     started = time.perf_counter()
     recipe = replace(get_recipe(recipe), balanced=True)
     table = dataset if isinstance(dataset, pd.DataFrame) else data_download.load(dataset, labels)
-    table = audit(table, recipe.features)
+    table = audit(table.reset_index(drop=True), recipe.features)
     if not quiet:
         print(report(table), flush=True)
-    listed, table = set(table["label"]), keep_usable(table)
+    listed, table = set(table["label"]), keep_usable(table)  # the report lists ten; this names them all
     if lost := listed - set(table["label"]):
         raise UserError(f"No recording of {sorted(lost)} can be used. Repair or remove that class.")
     held_out = _one_split(table)

@@ -20,16 +20,14 @@ from .classifier import Classifier
 from .fitting import fit
 from .recipes import Recipe
 from .splits import Split, make_splits, rehearsal
-from .summarising import degraded_summaries, encoder_digest, summaries
+from .summarising import SUMMARY_CODE, degraded_summaries, encoder_digest, summaries
 
 RESULT_CODE = (
-    *(
-        f"sound/{name}"
-        for name in ("decode", "spectra", "recording", "snippets", "scaling", "statistics", "augmentation")
-    ),
+    *SUMMARY_CODE,
+    "sound/recording",
     *(
         f"learn/{name}"
-        for name in ("inputs", "training", "heads", "summarising", "whisper", "fitting", "classifier")
+        for name in ("recipes", "inputs", "training", "heads", "fitting", "classifier", "runs")
     ),
 )
 

@@ -16,7 +16,7 @@ from ..sound.auditing import usable
 
 PROTOCOLS = ("random", "kfold", "grouped", "strict")
 Fold = tuple[np.ndarray, np.ndarray]
-"""Indexes into the recordings table: those to fit on, and those held out."""
+"""The rows to fit on, and the rows held out."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,9 @@ def _held_out(labels: pd.Series, units: np.ndarray, seed: int, most: int) -> lis
     """A mask for each of up to `most` folds of whole units, with the labels spread evenly."""
     from sklearn.model_selection import LeaveOneGroupOut, StratifiedGroupKFold
 
-    count = min(most, max(2, labels.value_counts().max()))
+    count = min(most, labels.value_counts().max())
+    if count < 2:
+        raise UserError("With one training recording of each class, none can be spared for validation.")
     splitter = LeaveOneGroupOut() if len(set(units)) <= count else StratifiedGroupKFold(count)
     shuffled = np.random.default_rng(seed).permutation(units.max() + 1)[units]
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a rare class misses some folds
@@ -139,12 +141,14 @@ def _joined_by_audio(table: pd.DataFrame, key: str) -> np.ndarray:
 
 def _given_split(table: pd.DataFrame, seed: int) -> Split:
     """The table's own partition, less any training copy of held-out audio."""
+    if not (table["split"] == "test").any():  # many sets come as train and validation only
+        table = table.assign(split=table["split"].replace("validation", "test"))
     test = table[table["split"] == "test"]
     rest = table[~table["audio"].isin(test["audio"])]
     validation = rest[rest["split"] == "validation"]
     train = rest[(rest["split"] == "train") & ~rest["audio"].isin(validation["audio"])]
     if test.empty or train["audio"].nunique() < 2:
-        raise UserError("The split column needs both training and test recordings.")
+        raise UserError("The split (a column, or top folders) needs both training and test recordings.")
     if validation.empty:
         return Split(test.index.to_numpy(), inner_folds(train, "grouped", seed), "grouped")
     return Split(test.index.to_numpy(), [(train.index.to_numpy(), validation.index.to_numpy())], "grouped")

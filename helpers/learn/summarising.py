@@ -16,7 +16,10 @@ from ..sound.snippets import SnippetSet, snippet_set
 from ..sound.statistics import mfcc_statistics, rich_statistics
 from .recipes import Recipe
 
-STATISTICS_CODE = ["sound/statistics", "sound/scaling", "sound/augmentation"]
+SUMMARY_CODE = (
+    *(f"sound/{name}" for name in ("decode", "spectra", "snippets", "scaling", "statistics", "augmentation")),
+    *("learn/summarising", "learn/whisper"),
+)
 
 
 def summarise(power: np.ndarray, recipe: Recipe) -> np.ndarray:
@@ -39,8 +42,7 @@ def summaries(snippets: SnippetSet, recipe: Recipe, degradation: str | None = No
     """(snippets, layers, values) for a set, or for degraded copies of it. Cached, if the spectrograms are."""
     if not all(isinstance(recording.source, Path) for recording in snippets.recordings.values()):
         return np.stack([summarise(snippets[i], recipe) for i in range(len(snippets))])
-    code = cache.code_digest(*(["learn/whisper"] if recipe.encoder else STATISTICS_CODE))
-    version = (recipe.summary, encoder_digest(recipe), code, *filter(None, [degradation]))
+    version = (recipe.summary, encoder_digest(recipe), cache.code_digest(*SUMMARY_CODE), degradation)
     work = partial(_through_cache, recipe=recipe, degradation=degradation, version=version)
     return np.concatenate(in_threads(work, snippets.chunks(8), "Summarising"))
 

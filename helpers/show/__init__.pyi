@@ -1,6 +1,5 @@
 from . import primer as primer
 from .audio import player as player
-from .audio import recording as recording
 from .audio import scaled as scaled
 from .audio import snippets as snippets
 from .audio import spectrogram as spectrogram
@@ -8,7 +7,6 @@ from .audio import waveform as waveform
 from .panel import explore as explore
 from .panel import source as source
 from .scores import bars as bars
-from .scores import confusion as confusion
 from .scores import curves as curves
 from .scores import level as level
 from .scores import lines as lines

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from ..learn.splits import Split
-from .style import COLOURS, DASHES, legend_beside, percent
+from .style import COLOURS, DASHES, percent
 
 MARKERS = "osD^vP"
 
@@ -39,14 +39,14 @@ def lines(frame: pd.DataFrame, x: str, y: str, *, by: str, ax: Any = None) -> An
     return ax
 
 
-def curves(history: pd.DataFrame, measures: Sequence[str] = ("loss", "accuracy")) -> None:
-    """Training against validation, epoch by epoch, with a panel for each measure."""
+def curves(history: pd.DataFrame, measures: Sequence[str], *, x: str = "epoch") -> None:
+    """Training against validation as training goes on, with a panel for each measure."""
     _, axes = plt.subplots(1, len(measures), squeeze=False)
     for measure, ax in zip(measures, axes[0], strict=True):
         parts = [history.assign(part="training")]
         if f"val_{measure}" in history:
             parts.append(history.assign(part="validation", **{measure: history[f"val_{measure}"]}))
-        lines(pd.concat(parts), "epoch", measure, by="part", ax=ax)
+        lines(pd.concat(parts), x, measure, by="part", ax=ax)
 
 
 def level(value: float, name: str, ax: Any = None) -> None:
@@ -61,15 +61,15 @@ def bars(
 ) -> None:
     """A bar for each value of `by`: its mean, its SD, and a dot for each row."""
     groups = frame.groupby(by, sort=False)[measure]
-    _, ax = plt.subplots(figsize=(8, 1.6 + 0.38 * len(groups)))
+    _, ax = plt.subplots(figsize=(8, 1.8 + 0.38 * len(groups)))
     for row, (_, values) in enumerate(groups):
         several = len(values) > 1
         ax.barh(row, values.mean(), xerr=values.std() if several else None, color=COLOURS[4], capsize=3)
         ax.plot(values if several else [], [row] * len(values) * several, "k.", markersize=5)
-        ax.text(0.01, row, f"{values.mean():.1%}" + several * f" ± {100 * values.std():.1f}", va="center")
+        ax.text(1.02, row, f"{values.mean():.1%}" + several * f" ± {100 * values.std():.1f}", va="center")
     if majority is not None:
-        line = ax.axvline(majority, color=COLOURS[5], linestyle="--")
-        legend_beside(ax, [line], ["always the\nlargest class"])
+        ax.axvline(majority, color=COLOURS[5], linestyle="--")
+        ax.text(majority, 1.02, "always the largest class", ha="center", transform=ax.get_xaxis_transform())
     ax.set_yticks(range(len(groups)), [str(name) for name, _ in groups])
     ax.set(xlim=(0, 1), xlabel=measure.replace("_", " "))
     ax.invert_yaxis()
@@ -124,7 +124,8 @@ def split(table: pd.DataFrame, fold: Split) -> None:
     for (name, (marker, colour)), rows in zip(
         looks.items(), (fold.train, fold.validation, fold.test), strict=True
     ):
-        ax.plot(cells["x"][rows], cells["y"][rows], marker, color=colour, markersize=4, label=name)
+        lift = 0.18 * (list(looks).index(name) - 1)  # one cell may hold recordings of several parts
+        ax.plot(cells["x"][rows], cells["y"][rows] + lift, marker, color=colour, markersize=4, label=name)
     ax.set_yticks(range(len(names)), names)
     ax.set(xlabel="sentence", ylabel="speaker", xticks=[], ylim=(-0.5, len(names) - 0.5))
-    legend_beside(ax, *ax.get_legend_handles_labels())
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 if TYPE_CHECKING:
     from ..learn.runs import Run
@@ -55,8 +55,5 @@ def title(text: str, about: "pd.DataFrame | Sequence[Run]") -> None:
 
 
 def percent(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(PercentFormatter(1, decimals=0))
-
-
-def legend_beside(ax: Any, handles: Sequence[Any], labels: Sequence[str]) -> None:
-    ax.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")

@@ -70,26 +70,27 @@ def upload(classifier: Classifier, example: str, trained_on: pd.DataFrame) -> Pa
     return Panel(draw, {"files": widgets.FileUpload(description="Upload audio", layout={"width": "200px"})})
 
 
-def live_curves(table: pd.DataFrame, measures: Sequence[str] = ("loss", "accuracy")) -> Any:
+def live_curves(table: pd.DataFrame) -> Any:
     """A Keras callback whose curves grow with each epoch."""
     rows: list[dict[str, float]] = []
 
     def draw() -> None:
         if rows:
-            scores.curves(pd.DataFrame(rows), measures)
+            scores.curves(pd.DataFrame(rows), ("loss", "accuracy"), x="step")
         else:
-            plt.figure().text(0.5, 0.5, "The first epoch is under way.", ha="center")
+            plt.figure().text(0.5, 0.5, "Training has begun.", ha="center")
         title("One training run, per snippet, validated on held-out recordings", table)
 
     def add(epoch: int, logs: dict[str, float]) -> None:
-        rows.append({**logs, "epoch": epoch + 1})
+        rows.append({**logs, "step": int(callback.model.optimizer.iterations)})
         panel.redraw()
 
     panel = Panel(draw, {})
     place = display(panel, display_id=True)
-    return learn.keras.callbacks.LambdaCallback(
+    callback = learn.keras.callbacks.LambdaCallback(
         on_epoch_end=add, on_train_end=lambda _: place and place.update(panel)
     )
+    return callback
 
 
 class DataManager(widgets.VBox):

@@ -10,7 +10,6 @@ from .scaling import resize as resize
 from .scaling import scale as scale
 from .scaling import z_score as z_score
 from .snippets import Slicing as Slicing
-from .snippets import SnippetSet as SnippetSet
 from .snippets import snippet_set as snippet_set
 from .snippets import snippet_starts as snippet_starts
 from .spectra import Features as Features

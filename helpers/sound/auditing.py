@@ -38,6 +38,8 @@ def keep_usable(audited: pd.DataFrame) -> pd.DataFrame:
 
 def survey(table: pd.DataFrame, features: Features | None) -> tuple[pd.DataFrame, dict[int, Recording]]:
     """The audited table, and each readable recording under its index in the table."""
+    if not table.index.is_unique:
+        raise UserError("The table's index repeats, as after pd.concat. Use table.reset_index(drop=True).")
     found = in_threads(partial(_recording_or_cause, features=features), list(table["path"]), "Reading audio")
     rows = [
         (0.0, 0, "", each)

@@ -32,12 +32,16 @@ def entry_path(kind: str, *ingredients: object) -> Path:
 def write(path: Path, payload: Iterable[bytes], note: dict[str, Any]) -> None:
     """Store an entry. The note is read last, so making the payload may fill it in."""
     checksum = 0
-    with atomic_path(path) as partial, open(partial, "wb") as file:
-        for chunk in payload:
-            checksum = zlib.crc32(chunk, checksum)
-            file.write(chunk)
-        text = json.dumps(note).encode()
-        file.write(text + TRAILER.pack(len(text), zlib.crc32(text, checksum)))
+    try:
+        with atomic_path(path) as partial, open(partial, "wb") as file:
+            for chunk in payload:
+                checksum = zlib.crc32(chunk, checksum)
+                file.write(chunk)
+            text = json.dumps(note).encode()
+            file.write(text + TRAILER.pack(len(text), zlib.crc32(text, checksum)))
+    except PermissionError:  # Windows will not replace an entry that another writer finished and is reading
+        if not note or read_note(path) is None:
+            raise
 
 
 def read_note(path: Path) -> dict[str, Any] | None:

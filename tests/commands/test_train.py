@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 import soundfile
 
@@ -48,6 +49,19 @@ def test_a_long_file_and_a_large_class_do_not_take_over(tmp_path, voice):
     classifier, _ = helpers.train(tmp_path, replace(learn.FAST, epochs=3), quiet=True)
     for label in ("low", "middle"):
         assert [classifier.predict(voice(label, 99, s), 22_050).label for s in (0.3, 2, 8)] == [label] * 3
+
+
+def test_joined_tables_train(table):
+    joined = pd.concat([table[:18], table[18:].reset_index(drop=True)])
+    assert helpers.train(joined, "baseline", quiet=True)[1].accuracy == 1
+
+
+def test_an_unlabelled_test_folder_is_not_a_class(make_folder, tmp_path):
+    make_folder(tmp_path / "train", 3)
+    (tmp_path / "test").mkdir()
+    for number in range(12):
+        shutil.copy(tmp_path / "train/low/low.00.wav", tmp_path / f"test/{number}.wav")
+    assert helpers.train(tmp_path, "baseline", quiet=True)[0].labels == ["high", "low", "middle"]
 
 
 def test_evaluate_prints_json_alone(folder, spectrolab):

@@ -48,6 +48,12 @@ def test_a_given_split_is_kept_less_its_leaks():
     assert list(split.test) == list(table.index[72:108]) and list(split.train) == list(table.index[1:36])
 
 
+def test_a_split_with_no_test_part_tests_on_its_validation_part():
+    table = cast().assign(split=np.repeat(["train", "validation"], 72))
+    [split] = learn.make_splits(table, "grouped")
+    assert list(split.test) == list(table.index[72:]) and list(split.known) == list(table.index[:72])
+
+
 def test_a_rehearsal_never_touches_the_test_recordings():
     [split] = learn.make_splits(table := cast(), "random")
     trial = rehearsal(table, split, 0)
@@ -59,6 +65,7 @@ def test_a_rehearsal_never_touches_the_test_recordings():
     [
         (cast(1, 2), "random", "3 different recordings of each class; 'a' has 2"),
         (cast(1, 9), "kfold", "10 different"),
+        (cast(2, 1), "grouped", "none can be spared"),
         (cast(1), "grouped", "two different groups"),
         (cast().drop(columns="sentence"), "strict", "sentence column"),
         (cast().assign(group=lambda t: t["label"]), "grouped", "no training recording"),
