@@ -167,6 +167,7 @@ def _checked(section: Any, schema: dict[str, Any], where: str) -> dict[str, Any]
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     section: dict[str, Any] = {}
     for key, value in pairs:
-        if section.setdefault(key, value) != value:
+        if key in section and section[key] != value:
             raise ValueError(f"the key {key} is given twice")
+        section[key] = value
     return section

@@ -1,8 +1,10 @@
 """Train a recipe's network with Keras: the batches, the optimiser and the callbacks."""
 
 import math
+import random
 from collections.abc import Sequence
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -66,7 +68,9 @@ def build_network(recipe: Recipe, classes: int, *, seed: int = 0) -> keras.Model
     keras.backend.clear_session(free_memory=False)  # or every model ever built stays in memory
     keras.utils.set_random_seed(seed)
     build: Any = getattr(models, recipe.model) if isinstance(recipe.model, str) else recipe.model
-    return build(recipe.input_shape, classes)
+    # Keras seeds each layer from Python's shared generator, which other threads (Dask's) draw from too.
+    with mock.patch("keras.src.random.seed_generator.python_random", random.Random(seed)):
+        return build(recipe.input_shape, classes)
 
 
 def article_callbacks(recipe: Recipe) -> list[keras.callbacks.Callback]:

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,17 @@ def test_the_networks_have_the_articles_sizes():
     assert learn.build_network(learn.XCEPTION, 7).count_params() == 58_423
     full, half = (learn.build_network(recipe, 10).count_params() for recipe in (learn.CRNN, learn.CRNN_30S))
     assert 380_000 < full < 420_000 and 0.45 < half / full < 0.55
+
+
+def test_starting_weights_do_not_depend_on_who_else_draws_random_numbers():
+    def disturbed(shape, classes):
+        random.random()
+        return learn.models.mini_xception(shape, classes)
+
+    plain, other = (
+        learn.build_network(replace(learn.XCEPTION, model=m), 3) for m in ("mini_xception", disturbed)
+    )
+    np.testing.assert_array_equal(plain.get_weights()[0], other.get_weights()[0])
 
 
 def test_no_shortcut_uses_the_strided_convolution_that_crashes():

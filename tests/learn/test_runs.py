@@ -74,7 +74,7 @@ def test_embeddings_are_computed_once(table, whisper_tiny, monkeypatch):
     recipe = learn.get_recipe("whisper", encoder=str(whisper_tiny))
     assert learn.results(learn.sweep(table, [recipe]))["accuracy"].item() == 1
     monkeypatch.setattr(summarising, "summarise", None)
-    assert learn.evaluate(table, recipe, protocol="kfold").accuracy > 0.9
+    assert learn.results(learn.sweep(table, [recipe], protocol="kfold"))["accuracy"].item() > 0.9
 
 
 def test_an_evaluation_says_what_was_shared(table):

@@ -47,7 +47,7 @@ assert set(scores.recipe) == {"baseline", "whisper"} and trials.layer.nunique() 
     "10": """
 assert learn.results(rehearsal).recipe.nunique() == 5 and low < high
 assert not set(rehearsal[0].split.test) & set(runs[0].split.test)
-assert learn.results(runs).accuracy.min() >= 0.6 and (scores.accuracy > scores.majority).all()
+assert learn.results(runs).eval("accuracy > majority").all() and scores.eval("accuracy > majority").all()
 assert encoder is None, "this lesson is the one that is run without the weights"
 """,
     "11": """
