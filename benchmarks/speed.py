@@ -145,6 +145,13 @@ def lessons(work: Path) -> None:
         measure(f"widgets of {number}", *CALLS, "widgets", number, show=True)
 
 
+def smoke(work: Path) -> None:
+    os.environ["SPECTROLAB_HOME"] = str(work / "empty")
+    measure(
+        "the smoke course, with no data on disk", *OURS, "run", "--profile", "smoke", "--out", work / "out"
+    )
+
+
 def scale(work: Path) -> None:
     """Ten different copies of every track. Their scores mean nothing; only time and memory count."""
     for row in data_download.load("gtzan").itertuples():
@@ -160,7 +167,8 @@ def scale(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (start_up, prepare, train, crnn, sweep, whisper, lessons, scale)}
+    everything = (start_up, prepare, train, crnn, sweep, whisper, lessons, smoke, scale)
+    cases = {case.__name__: case for case in everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all by default: {', '.join(cases)}")
     print("| Work | Seconds | Largest process, GB | All processes, GB | |\n|---|---|---|---|---|")

@@ -60,8 +60,9 @@ class Classifier:
             if recording.silent:
                 return Prediction(path, problem="silent")
             places = [(0, *span) for span in sounding_snippets(recording, features, slicing)]
-            timeline = self.score(SnippetSet(places, {0: recording}, {}, features, slicing)).droplevel(0)
-        mean = timeline.to_numpy().mean(axis=0, dtype=float)
+            values = self._score_all(SnippetSet(places, {0: recording}, {}, features, slicing))
+        starts = pd.Index([start / features.frames_per_second for _, start, _ in places], name="start")
+        timeline, mean = pd.DataFrame(values, starts, self.labels), values.mean(axis=0)
         scores = dict(zip(self.labels, mean.tolist(), strict=True))
         return Prediction(path, self.labels[mean.argmax()], scores, timeline=timeline)
 
@@ -75,11 +76,10 @@ class Classifier:
 
     def score(self, snippets: SnippetSet) -> pd.DataFrame:
         """The scores table: a row for each (recording, start) and a column for each label."""
-        parts = [self._score_chunk(chunk) for chunk in snippets.chunks(SNIPPETS_AT_ONCE)]
         recordings, starts, _ = np.array(snippets.places).T
         starts = starts / snippets.features.frames_per_second
         index = pd.MultiIndex.from_arrays([recordings, starts], names=["recording", "start"])
-        return pd.DataFrame(np.concatenate(parts).astype(float), index, self.labels)
+        return pd.DataFrame(self._score_all(snippets), index, self.labels)
 
     def save(self, path: str | Path) -> None:
         """Write one file, under exactly this name, that `helpers.load` reads."""
@@ -92,6 +92,11 @@ class Classifier:
             return file if isinstance(file, Prediction) else self.predict(file)
         except UnreadableAudio as error:
             return Prediction(str(file), problem=error.cause)
+
+    def _score_all(self, snippets: SnippetSet) -> np.ndarray:
+        return np.concatenate(
+            [self._score_chunk(part) for part in snippets.chunks(SNIPPETS_AT_ONCE)], dtype=float
+        )
 
     def _score_chunk(self, snippets: SnippetSet) -> np.ndarray:
         opinions = [self.head(summaries(snippets, self.recipe))] if self.head else []

@@ -1,6 +1,7 @@
 """Small classifiers on one summary per snippet, kept as plain arrays."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -28,10 +29,14 @@ class Head:
 
     def __call__(self, summaries: np.ndarray) -> np.ndarray:
         """(snippets, layers, values) to (snippets, classes) scores that sum to one."""
-        likeness = _likeness(self.standardise(summaries), self.examples)
+        likeness = _likeness(self.standardise(summaries), self.examples, self._halves)
         if self.duel_bias is None:
             return softmax(likeness @ self.weights)
         return softmax(_duel_points(likeness**2 @ self.weights + self.duel_bias))
+
+    @cached_property
+    def _halves(self) -> np.ndarray:
+        return _half_squares(self.examples)
 
     def standardise(self, summaries: np.ndarray) -> np.ndarray:
         """The clipping keeps one odd value, such as a band that a codec cut, from outweighing the rest."""
@@ -117,10 +122,14 @@ def _unweighted(summaries: np.ndarray, layer: int) -> Head:
     return replace(head, examples=head.standardise(summaries))
 
 
-def _likeness(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _likeness(a: np.ndarray, b: np.ndarray, b_halves: np.ndarray | None = None) -> np.ndarray:
     """The radial kernel: 1 for equal rows, and about 0.37 for two unrelated ones."""
-    halves = [np.einsum("ij,ij->i", x, x) / 2 for x in (a, b)]
-    return np.exp((a @ b.T - halves[0][:, None] - halves[1]) / a.shape[1])
+    b_halves = _half_squares(b) if b_halves is None else b_halves
+    return np.exp((a @ b.T - _half_squares(a)[:, None] - b_halves) / a.shape[1])
+
+
+def _half_squares(x: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", x, x) / 2
 
 
 def _targets(classes: np.ndarray) -> np.ndarray:

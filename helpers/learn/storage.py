@@ -67,7 +67,7 @@ def to_bytes(classifier: Classifier) -> bytes:
         "encoder_sha256": encoder_digest(recipe),
         "network": {**json.loads(network.to_json()), "compile_config": None} if network else None,
     }
-    head = vars(classifier.head) if classifier.head else {}
+    head = asdict(classifier.head) if classifier.head else {}
     arrays = {f"head/{name}": value for name, value in head.items() if value is not None}
     arrays |= {f"network/{i:04d}": value for i, value in enumerate(network.get_weights() if network else [])}
     np.savez(buffer := io.BytesIO(), **arrays)
