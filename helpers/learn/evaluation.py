@@ -42,16 +42,17 @@ class Evaluation:
             True: "Speakers or sources are shared between training and test. New ones may score lower.",
             False: "No speaker or source is shared between training and test.",
         }
+        rival = f"  MFCC baseline      {self.baseline:6.1%}  (gain: {low:+.1f} to {high:+.1f} points)\n"
         script = "\nSentences are shared, and words may give labels away. The strict protocol parts them."
         return (
-            f"{self.dataset}: recipe {self.recipe}, protocol {self.protocol}, {self.seeds} seed(s), "
-            f"{self.folds} fold(s), {self.test_recordings} held-out recordings\n"
+            f"{self.dataset}: recipe {self.recipe}, protocol {self.protocol}\n"
+            f"{self.seeds} seed(s), {self.folds} fold(s), {self.test_recordings} held-out recordings\n"
             f"  accuracy           {self.accuracy:6.1%}  (95% interval {self.interval[0]:.1%} to "
             f"{self.interval[1]:.1%}{spread})\n"
             f"  balanced accuracy  {self.balanced_accuracy:6.1%}\n"
             f"  per snippet        {self.snippet_accuracy:6.1%}\n"
             f"  majority class     {self.majority:6.1%}\n"
-            f"  MFCC baseline      {self.baseline:6.1%}  (gain: {low:+.1f} to {high:+.1f} points)\n"
+            f"{'' if self.recipe == BASELINE.name else rival}"
             f"{sharing[self.groups_shared]}{script if self.sentences_shared else ''}"
         )
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
-from IPython.display import Code
+from IPython.display import HTML, Code
 
 from data_download import UserError
 
@@ -84,6 +84,7 @@ def explore(draw: Callable[..., Any], **choices: Any) -> Panel:
     return Panel(draw, controls)
 
 
-def source(*functions: Callable[..., Any]) -> Code:
+def source(*functions: Callable[..., Any]) -> HTML:
     """The helpers' own code, to read in the lesson."""
-    return Code("\n\n".join(inspect.getsource(function) for function in functions), language="python")
+    code = Code("\n\n".join(inspect.getsource(function) for function in functions), language="python")
+    return HTML(code._repr_html_().replace("<pre>", '<pre style="font-size: 12px; margin: 0">'))

@@ -124,10 +124,9 @@ class DataManager(widgets.VBox):
     def _refresh(self) -> None:
         home = data_download.home()
         free = shutil.disk_usage(next(p for p in [home, *home.parents] if p.exists())).free / 1e9
-        table = data_download.status().to_html(index=False, border=0, justify="left")
-        table = table.replace(
-            "<td>", '<td style="padding: 2px 18px 2px 0; line-height: 1.3; text-align: left">'
-        )
+        table = data_download.status().to_html(index=False, border=0)
+        look = 'style="padding: 2px 18px 2px 0; line-height: 1.3; text-align: left"'
+        table = table.replace("<td>", f"<td {look}>").replace("<th>", f"<th {look}>")
         self.status.value = f"{table}<p>Kept in {html.escape(str(home))} ({free:.0f} GB free)</p>"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
