@@ -7,5 +7,6 @@ from .storage import atomic_path as atomic_path
 from .storage import home as home
 from .tables import choose as choose
 from .tables import load as load
+from .tables import name_of as name_of
 from .tables import status as status
 from .weights import weights_path as weights_path

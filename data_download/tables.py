@@ -20,7 +20,7 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
     """List a known set, a folder of class folders, a CSV, or a folder with a `labels` CSV.
 
     The columns are `path`, `label` and, where known, `group`, `sentence` and `split`.
-    `table.attrs["name"]` is a title for figures. No audio is opened.
+    No audio is opened.
     """
     if isinstance(dataset, str) and dataset in layouts.PARSERS and labels is None:
         return _known_set(dataset)
@@ -42,6 +42,22 @@ def choose(kind: Literal["speech", "music"], name: str | None = None) -> pd.Data
     """The set called `name`; without one, the real set on disk, or else the synthetic practice set."""
     on_disk = (real for real in _REAL_SETS[kind] if layouts.stored(real))
     return load(name or next(on_disk, f"practice-{kind}"))
+
+
+def name_of(table: pd.DataFrame) -> str:
+    """A table's title for figures. pandas drops `attrs` in a merge, and then the paths say what it holds."""
+    if "name" in table.attrs:
+        return table.attrs["name"]
+    paths = {Path(path).absolute() for path in table.filter(regex="^path(_x|_y)?$").stack().dropna()}
+    names = []
+    for name in layouts.PARSERS:
+        if of_set := {path for path in paths if path.is_relative_to(location(name))}:
+            names.append(_known_set(name).attrs["name"])
+            paths -= of_set
+    if paths:
+        shared = set.intersection(*(set(path.parents) for path in paths))
+        names.append(max(shared, default=Path()).name or "recordings")
+    return " and ".join(names) or "recordings"
 
 
 def status() -> pd.DataFrame:

@@ -10,7 +10,6 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -122,17 +121,20 @@ def download(args: argparse.Namespace) -> None:
 
 def evaluate(args: argparse.Namespace) -> None:
     """Train and score a recipe under a protocol."""
-    recipe = learn.get_recipe(args.recipe, encoder=args.encoder)
     table = data_download.load(args.dataset, args.labels)
-    result = learn.evaluate(table, recipe, protocol=args.protocol, seeds=args.seeds)
-    print(json.dumps(asdict(result), indent=1) if args.json else result)
+    result = learn.evaluate(
+        table, args.recipe, protocol=args.protocol, seeds=args.seeds, encoder=args.encoder
+    )
+    figures = {name: value for name, value in vars(result).items() if name != "predictions"}
+    print(json.dumps(figures, indent=1) if args.json else result)
 
 
 def train(args: argparse.Namespace) -> None:
     """Train a classifier on your audio and save it as one file."""
-    recipe = learn.get_recipe(args.recipe, encoder=args.encoder)
-    learn.check_target(args.out)
-    classifier, score = helpers.train(args.dataset, recipe, labels=args.labels)
+    from .learn.storage import check_target
+
+    check_target(args.out)
+    classifier, score = helpers.train(args.dataset, args.recipe, labels=args.labels, encoder=args.encoder)
     print(score)
     classifier.save(args.out)
     print(f"Saved {args.out}")
@@ -173,7 +175,7 @@ def prepare(args: argparse.Namespace) -> None:
 
 def cache(args: argparse.Namespace) -> None:
     """Show the size of the cache of spectrograms and finished runs, or clear it."""
-    from .sound.cache import cache_folder
+    from .jobs.cache import cache_folder
 
     if args.clear and cache_folder().exists():
         shutil.rmtree(cache_folder())

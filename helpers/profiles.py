@@ -8,6 +8,8 @@ import pandas as pd
 import data_download
 from data_download import UserError
 
+from .sound.auditing import usable
+
 PROFILES = ("smoke", "workshop", "paper")
 # fmt: off
 AMOUNTS: dict[str, tuple] = {
@@ -15,11 +17,11 @@ AMOUNTS: dict[str, tuple] = {
     "clips":             (200,             600,              None),
     "tracks":            (60,              600,              None),
     "seeds":             (1,               2,                10),
-    "live_steps":        (6,               50,               200),
-    "batch_sizes":       ((5, 25),         (5, 25, 125),     (1, 2, 3, 4, *range(5, 486, 20))),
+    "live_epochs":       (2,               3,                10),
+    "batch_sizes":       ((5, 25),         (5, 20, 60),      (1, 2, 3, 4, *range(5, 486, 20))),
     "search_epochs":     (1,               4,                30),
     "search_steps":      (8,               120,              1000),
-    "xception_epochs":   (2,               12,               100),
+    "xception_epochs":   (2,               16,               100),
     "crnn_epochs":       (2,               10,               30),
     "crnn_30s_epochs":   (2,               20,               100),
     "fast_epochs":       (1,               10,               10),
@@ -34,7 +36,7 @@ class Profile:
     clips: int | None  # most speech recordings
     tracks: int | None  # most music recordings
     seeds: int
-    live_steps: int  # between two points of a curve that is drawn live
+    live_epochs: int  # of a training that is watched as it runs
     batch_sizes: tuple[int, ...]
     search_epochs: int
     search_steps: int
@@ -46,8 +48,6 @@ class Profile:
 
     def recordings(self, kind: Literal["speech", "music"], name: str | None = None) -> pd.DataFrame:
         """The usable recordings of a set, cut at random to this profile's number, class by class."""
-        from .sound.auditing import usable
-
         table = data_download.choose(kind, name)
         most, count = self.clips if kind == "speech" else self.tracks, len(table)
         if most and count > most:

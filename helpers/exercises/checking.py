@@ -1,4 +1,4 @@
-"""Try a learner's function, and say at once how it compares with the solution."""
+"""Try a learner's function, and say at once how it compares with the expected results."""
 
 import copy
 import html
@@ -11,13 +11,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .source import plain_source
+
 MODULES = ("on_sound", "on_scores", "on_networks")  # the last loads TensorFlow, so it is searched last
+IMPORTS = {
+    "math": "import math",
+    "Path": "from pathlib import Path",
+    "librosa": "import librosa",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "GroupShuffleSplit": "from sklearn.model_selection import GroupShuffleSplit",
+}
 
 
 @dataclass(frozen=True)
 class Exercise:
     solution: Callable[..., Any]
-    cases: list[dict[str, Any]]  # the arguments, by name, of each trial
+    trials: list[tuple[dict[str, Any], Any]]  # the arguments by name, and the result, worked out separately
     hint: str
     mistakes: dict[str, Callable[..., Any]]  # what to tell a learner whose result equals this function's
     view: Callable[..., Any] = field(default=lambda result, **case: result)  # what matters about a result
@@ -31,12 +41,18 @@ class Exercise:
             result = function(*call.args, **call.kwargs)
         return None if result is None or result is ... else self.view(result, **case)
 
+    def solution_text(self) -> str:
+        """The solution with its imports, ready to be pasted into the lesson."""
+        imports = [line for name, line in IMPORTS.items() if name in self.solution.__code__.co_names]
+        function = plain_source(inspect.getsource(self.solution), self.solution.__name__)
+        return "\n".join([*imports, "", function]).strip()
+
 
 COPIED = (list, np.ndarray, pd.Series, pd.DataFrame)  # a learner's function may change these in place
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Feedback:
     state: str  # "not tried yet", "not yet" or "correct"
     exercise: Exercise = field(repr=False)
     advice: str = ""
@@ -57,7 +73,7 @@ class Verdict:
             f"<table><tr>{cells}</tr></table>"
             f"<details><summary>Hint</summary><p>{html.escape(self.exercise.hint)}</p></details>"
             "<details><summary>Solution</summary>"
-            f"<pre>{html.escape(inspect.getsource(self.exercise.solution))}</pre></details></div>"
+            f"<pre>{html.escape(self.exercise.solution_text())}</pre></details></div>"
         )
 
 
@@ -68,18 +84,17 @@ def find(name: str) -> Exercise:
     raise KeyError(f"There is no exercise called {name}. Keep the function's name as the lesson gives it.")
 
 
-def check(function: Callable[..., Any]) -> Verdict:
+def check(function: Callable[..., Any]) -> Feedback:
     """Check the exercise that has this function's name. An error in the function is shown, not raised."""
     exercise = find(function.__name__)
-    for number, case in enumerate(exercise.cases):
-        expected = exercise.attempt(exercise.solution, case)
+    for number, (case, expected) in enumerate(exercise.trials):
         try:
             yours = exercise.attempt(function, case)
         except Exception as error:
             problem = f"That ended in {type(error).__name__}: {error}"
-            return Verdict("not yet", exercise, problem, {"Given": case, "Expected": expected})
+            return Feedback("not yet", exercise, problem, {"Given": case, "Expected": expected})
         if yours is None and number == 0:
-            return Verdict(
+            return Feedback(
                 "not tried yet", exercise, "Make the function return a result, and run the cell again."
             )
         comparison = {"Given": case, "Yours": yours, "Expected": expected}
@@ -89,9 +104,9 @@ def check(function: Callable[..., Any]) -> Verdict:
                 for text, wrong in exercise.mistakes.items()
                 if _same(yours, exercise.attempt(wrong, case))
             )
-            return Verdict("not yet", exercise, next(known, "Compare the two results."), comparison)
-    return Verdict(
-        "correct", exercise, f"All {len(exercise.cases)} trials agree. This was the last:", comparison
+            return Feedback("not yet", exercise, next(known, "Compare the two results."), comparison)
+    return Feedback(
+        "correct", exercise, f"All {len(exercise.trials)} trials agree. This was the last:", comparison
     )
 
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+import librosa
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import GroupShuffleSplit
 
-from ..sound.scaling import log_scale, min_max
-from ..sound.snippets import snippet_starts
 from .checking import Exercise
 
 
@@ -14,8 +14,8 @@ def minutes_per_label(table: pd.DataFrame) -> pd.Series:
     return table.groupby("label")["seconds"].sum() / 60
 
 
-def has_a_twin(fingerprints: pd.Series) -> pd.Series:
-    return fingerprints.duplicated(keep=False)
+def has_a_twin(hashes: pd.Series) -> pd.Series:
+    return hashes.duplicated(keep=False)
 
 
 def power_spectrum(frame: np.ndarray, window: np.ndarray) -> np.ndarray:
@@ -26,9 +26,24 @@ def frame_count(samples: int, hop: int) -> int:
     return 1 + samples // hop
 
 
+def centre_bands(x: np.ndarray) -> np.ndarray:
+    return x - x.mean(axis=1, keepdims=True)
+
+
+def decibel_scale(power: np.ndarray, depth: float) -> np.ndarray:
+    level = librosa.power_to_db(power, ref=np.max, top_db=depth)
+    return level / depth + 1
+
+
+def snippet_count(duration: float, seconds: float, overlap: float) -> int:
+    spare = max(0, duration - seconds)
+    return 1 + int(spare // (seconds - overlap))
+
+
 def in_test_set(tracks: np.ndarray, share: float) -> np.ndarray:
-    names = np.random.default_rng(0).permutation(np.unique(tracks))
-    return np.isin(tracks, names[: round(share * len(names))])
+    splitter = GroupShuffleSplit(n_splits=1, test_size=share, random_state=0)
+    _, test = next(splitter.split(tracks, groups=tracks))
+    return np.isin(np.arange(len(tracks)), test)
 
 
 def speaker_of(path: str) -> str:
@@ -40,110 +55,109 @@ def _sides(mask: np.ndarray, tracks: np.ndarray, share: float) -> dict[str, int]
     return {"leak": bool(test & train), **({} if test & train else {"test tracks": len(test)})}
 
 
-IMAGES = [{"x": np.array([[2.0, 4.0], [6.0, 10.0]])}, {"x": np.array([[0.0, 1.0], [100.0, 0.01]])}]
 CLIPS = pd.DataFrame({"label": ["sad", "happy", "sad"], "seconds": [30.0, 120.0, 60.0]})
 WINDOW = np.array([0, 0.5, 1, 0.5])
-TRACKS = np.array([*"aaabbbcccdddeee"])
+POWER = np.array([[100, 10], [1, 1e-6]])
 EXERCISES = {
     "minutes_per_label": Exercise(
         minutes_per_label,
-        [{"table": CLIPS}, {"table": CLIPS.assign(label=["sad", "sad", "sad"])}],
+        [({"table": CLIPS}, {"happy": 2, "sad": 1.5}), ({"table": CLIPS.assign(label="sad")}, {"sad": 3.5})],
         'table.groupby("label") gathers the rows of each label. Pick a column, then add it up.',
         {
             "Those are seconds.": lambda table: table.groupby("label")["seconds"].sum(),
-            "That is the mean length. Add them up.": lambda table: (
-                table.groupby("label")["seconds"].mean() / 60
-            ),
+            "That is the mean length. Add them up.": lambda t: t.groupby("label")["seconds"].mean() / 60,
         },
     ),
     "has_a_twin": Exercise(
         has_a_twin,
-        [{"fingerprints": pd.Series([*"abac"])}, {"fingerprints": pd.Series([*"xyyyz"])}],
+        [
+            ({"hashes": pd.Series([*"abac"])}, [True, False, True, False]),
+            ({"hashes": pd.Series([*"xyyyz"])}, [False, True, True, True, False]),
+        ],
         "Look at the keep option of Series.duplicated.",
-        {
-            "You missed the first of each group: it has a twin too.": lambda fingerprints: (
-                fingerprints.duplicated()
-            )
-        },
+        {"You missed the first of each group: it has a duplicate too.": lambda hashes: hashes.duplicated()},
     ),
     "power_spectrum": Exercise(
         power_spectrum,
-        [{"frame": np.array(frame), "window": WINDOW} for frame in ([1.0, -2, 3, 4], [2.0, 2, 2, 2])],
+        [
+            ({"frame": np.array([1.0, -2, 3, 4]), "window": WINDOW}, [16, 18, 4]),
+            ({"frame": np.array([2.0, 2, 2, 2]), "window": WINDOW}, [16, 4, 0]),
+        ],
         "np.fft.rfft gives complex numbers, and np.abs their sizes.",
         {
-            "That is the magnitude. Power is its square.": lambda frame, window: abs(
-                np.fft.rfft(frame * window)
-            ),
-            "Multiply by the window first.": lambda frame, window: abs(np.fft.rfft(frame)) ** 2,
-            "Half of np.fft.fft is a mirror image. Use rfft.": lambda f, window: (
-                abs(np.fft.fft(f * window)) ** 2
-            ),
+            "That is the magnitude. Power is its square.": lambda x, window: abs(np.fft.rfft(x * window)),
+            "Multiply by the window first.": lambda x, window: abs(np.fft.rfft(x)) ** 2,
+            "Half of np.fft.fft is a mirror image. Use rfft.": lambda x, w: abs(np.fft.fft(x * w)) ** 2,
         },
     ),
     "frame_count": Exercise(
         frame_count,
-        [{"samples": 66_150, "hop": 512}, {"samples": 1024, "hop": 512}],
+        [
+            ({"samples": 66_150, "hop": 512}, 130),
+            ({"samples": 1024, "hop": 512}, 3),
+            ({"samples": 1000, "hop": 512}, 2),
+        ],
         "Count the centres 0, hop, 2 x hop and so on, up to and including `samples`.",
         {
-            "Off by one: both position 0 and position `samples` can have a frame.": lambda samples, hop: (
-                samples // hop
-            ),
+            "Off by one: position 0 has a frame too.": lambda samples, hop: samples // hop,
             "A count is a whole number: use //.": lambda samples, hop: 1 + samples / hop,
+            "Round down: no frame is centred past the end.": lambda samples, hop: 1 + round(samples / hop),
         },
     ),
-    "min_max": Exercise(
-        min_max,
-        [*IMAGES, {"x": np.zeros((2, 2))}],
-        "Subtract x.min() and divide by the range. `span or 1` is 1 when the span is 0.",
+    "centre_bands": Exercise(
+        centre_bands,
+        [
+            ({"x": np.array([[1.0, 3], [10, 30]])}, [[-1, 1], [-10, 10]]),
+            ({"x": np.array([[1.0, 2, 6], [5, 5, 5]])}, [[-2, -1, 3], [0, 0, 0]]),
+        ],
+        "Time is axis 1. With keepdims=True the means stay in a column, which NumPy can subtract from x.",
         {
-            "Silence has a range of 0, and 0 / 0 is NaN.": lambda x: (x - x.min()) / np.ptp(x),
-            "Wrong axis: use one minimum and one maximum for all.": lambda x: (
-                (x - x.min(0)) / np.ptp(x, axis=0)
-            ),
-            "Divide by the range, not by the maximum.": lambda x: (x - x.min()) / x.max(),
+            "That is one mean for the whole image.": lambda x: x - x.mean(),
+            "Wrong axis: that centres each frame.": lambda x: x - x.mean(axis=0),
         },
     ),
-    "log_scale": Exercise(
-        log_scale,
-        [{**image, "epsilon": epsilon} for image, epsilon in zip(IMAGES, (1e-10, 1e-3), strict=True)],
-        "Add epsilon inside np.log, and hand the result to sound.min_max.",
+    "decibel_scale": Exercise(
+        decibel_scale,
+        [
+            ({"power": POWER, "depth": 40}, [[1, 0.75], [0.5, 0]]),
+            ({"power": POWER / 100, "depth": 100}, [[1, 0.9], [0.8, 0.2]]),
+        ],
+        "ref=np.max puts the loudest value at 0 dB, and top_db is the depth. Then divide and shift.",
         {
-            "Now rescale the logarithms to [0, 1].": lambda x, epsilon: np.log(x + epsilon),
-            "log(0) is minus infinity: add epsilon first.": lambda x, epsilon: min_max(np.log(x)),
-            "Use the epsilon that you are given.": lambda x, epsilon: log_scale(x),
+            "Now move -depth to 0, and 0 to 1.": lambda x, d: librosa.power_to_db(x, ref=np.max, top_db=d),
+            "Measure from the loudest value.": lambda x, d: librosa.power_to_db(x, top_db=d) / d + 1,
         },
     ),
-    "snippet_starts": Exercise(
-        snippet_starts,
-        [{"duration": d, "seconds": 3, "overlap": o} for d, o in ((30, 1), (9, 1), (6, 2), (2, 1))],
-        "Each snippet starts seconds - overlap after the last. None may start later than duration - seconds.",
+    "snippet_count": Exercise(
+        snippet_count,
+        [
+            ({"duration": 30, "seconds": 3, "overlap": 1}, 14),
+            ({"duration": 9, "seconds": 3, "overlap": 1}, 4),
+            ({"duration": 180, "seconds": 5, "overlap": 0}, 36),
+            ({"duration": 0.5, "seconds": 3, "overlap": 2}, 1),
+        ],
+        "After the first snippet, each further one needs seconds - overlap of new audio.",
         {
-            "The last snippet runs past the end.": lambda d, seconds, overlap: np.arange(
-                0, d, seconds - overlap
-            ),
-            "Off by one: a snippet may end exactly at the end, and a short recording still gives one.": (
-                lambda d, seconds, overlap: np.arange(0, d - seconds, seconds - overlap)
-            ),
-            "The step is seconds - overlap.": lambda d, seconds, overlap: np.arange(
-                0, d - seconds + 0.01, overlap
-            ),
+            "The last snippet runs past the end.": lambda d, seconds, overlap: d // (seconds - overlap),
+            "Count the first snippet too.": lambda d, seconds, overlap: (d - seconds) // (seconds - overlap),
         },
     ),
     "in_test_set": Exercise(
         in_test_set,
-        [{"tracks": TRACKS, "share": 0.4}, {"tracks": np.array([*"abcd" * 3, *"aaaa"]), "share": 0.25}],
-        "Choose among np.unique(tracks), then let np.isin find their snippets.",
+        [
+            ({"tracks": np.array([*"aaabbbcccdddeee"]), "share": 0.4}, {"leak": False, "test tracks": 2}),
+            ({"tracks": np.array([*"abcd" * 3, *"aaaa"]), "share": 0.25}, {"leak": False, "test tracks": 1}),
+        ],
+        "next(GroupShuffleSplit(...).split(tracks, groups=tracks)) gives the positions of both parts.",
         {
-            "A leak: a track is on both sides. Choose tracks, not snippets.": lambda t, _: (
-                np.arange(len(t)) % 2
-            ),
+            "A leak: a track is on both sides.": lambda tracks, _: np.arange(len(tracks)) % 2,
             "True should mark the test snippets.": lambda tracks, share: ~in_test_set(tracks, share),
         },
         view=_sides,
     ),
     "speaker_of": Exercise(
         speaker_of,
-        [{"path": "accents/irish/aoife_03.wav"}, {"path": "my_clips/scots/ewan_take_2.m4a"}],
+        [({"path": "accents/irish/aoife_03.wav"}, "aoife"), ({"path": "my_clips/ewan_take_2.m4a"}, "ewan")],
         "Path(path).stem is the file's name without its folders and its suffix.",
         {
             "The folders are still there. Start from the file's name.": lambda path: path.split("_")[0],

@@ -1,4 +1,4 @@
-"""Splits, models, runs and scores. TensorFlow is imported only when a network is needed."""
+"""Splits, estimators, scores and the saved classifier. TensorFlow is imported only when it is needed."""
 
 import lazy_loader
 

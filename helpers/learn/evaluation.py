@@ -2,14 +2,19 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
+from sklearn.metrics import accuracy_score, recall_score
 
-from .metrics import difference, interval, results, verdicts
-from .recipes import BASELINE, DEFAULT, Recipe, get_recipe
-from .runs import Job, Run, run_jobs, sweep
-from .splits import default_protocol
+from data_download import UserError, name_of
+
+from ..sound.auditing import keep_usable, pinned_audit
+from .estimator import AudioEstimator
+from .intervals import accuracy_interval, gain_interval
+from .recipes import DEFAULT, TEST_SHARES, baseline, resolve
+from .runs import Run, do_runs, predictions
+from .splits import Protocol, default_protocol
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Evaluation:
     groups_shared: bool | None  # between training and test; None if the groups are not known
     sentences_shared: bool | None
     seconds: float
+    predictions: pd.DataFrame = field(repr=False, compare=False)  # a row for each test recording and seed
 
     def __str__(self) -> str:
         spread = "" if self.accuracy_sd is None else f", SD over seeds {self.accuracy_sd:.1%}"
@@ -43,7 +49,7 @@ class Evaluation:
             False: "No speaker or source is shared between training and test.",
         }
         rival = f"  MFCC baseline      {self.baseline:6.1%}  (gain: {low:+.1f} to {high:+.1f} points)\n"
-        script = "\nSentences are shared, and words may give labels away. The strict protocol parts them."
+        script = "\nSentences are shared, and words may give labels away. Try the strict protocol."
         return (
             f"{self.dataset}: recipe {self.recipe}, protocol {self.protocol}\n"
             f"{self.seeds} seed(s), {self.folds} fold(s), {self.test_recordings} held-out recordings\n"
@@ -52,48 +58,76 @@ class Evaluation:
             f"  balanced accuracy  {self.balanced_accuracy:6.1%}\n"
             f"  per snippet        {self.snippet_accuracy:6.1%}\n"
             f"  majority class     {self.majority:6.1%}\n"
-            f"{'' if self.recipe == BASELINE.name else rival}"
+            f"{'' if self.recipe == 'baseline' else rival}"
             f"{sharing[self.groups_shared]}{script if self.sentences_shared else ''}"
         )
 
 
 def evaluate(
-    table: pd.DataFrame, recipe: str | Recipe = DEFAULT, *, protocol: str | None = None, seeds: int = 1
+    table: pd.DataFrame,
+    recipe: str | AudioEstimator = DEFAULT,
+    *,
+    protocol: str | None = None,
+    seeds: int = 1,
+    encoder: str | None = None,
 ) -> Evaluation:
-    """Train and score a recipe under a protocol, beside the baseline on the same folds.
+    """Train and score a recipe or an estimator under a protocol, beside the baseline on the same folds.
 
     >>> print(evaluate(data_download.load("savee"), "fast", protocol="strict"))
     """
     started = time.perf_counter()
-    protocol = protocol or default_protocol(table)
-    return judge(sweep(table, [get_recipe(recipe)], protocol=protocol, seeds=seeds), started)
+    if seeds < 1:
+        raise UserError("At least one seed is needed.")
+    protocol = Protocol(protocol or default_protocol(table)).name
+    name, estimator = resolve(recipe, encoder)
+    table = keep_usable(pinned_audit(table, [estimator.spectrogram, baseline().spectrogram]))
+    test_share = TEST_SHARES.get(name) if protocol == "random" else None
+    runs = [
+        Run(known, test, protocol, seed)
+        for seed in range(seeds)
+        for known, test in Protocol(protocol, seed, test_share).split(table)
+    ]
+    rows = predictions(table, runs, do_runs(estimator, table, runs))
+    return judge(name, table, runs, rows, started)
 
 
-def judge(runs: Sequence[Run], started: float) -> Evaluation:
-    """Sum up one recipe's runs, which began when `time.perf_counter()` was `started`."""
-    table = runs[0].table
-    baseline = verdicts(run_jobs([Job(table, BASELINE, run.split, run.seed) for run in runs]))
-    rows, by_seed = verdicts(runs), results(runs)
+def judge(
+    name: str, table: pd.DataFrame, runs: Sequence[Run], rows: pd.DataFrame, started: float
+) -> Evaluation:
+    """Summarise the predictions of some runs, which began when `time.perf_counter()` was `started`."""
+    rival = predictions(table, runs, do_runs(baseline(), table, runs))
+    by_seed = pd.DataFrame([_scores(of_seed) for _, of_seed in rows.groupby("seed")])
 
     def shared(key: str) -> bool | None:
         if key not in table:
             return None
-        return any(table[key][run.split.test].isin(table[key][run.split.known]).any() for run in runs)
+        return any(table[key].iloc[run.test].isin(table[key].iloc[run.known]).any() for run in runs)
 
-    means = by_seed[["accuracy", "balanced_accuracy", "snippet_accuracy", "majority"]].mean()
     return Evaluation(
-        dataset=table.attrs.get("name", "recordings"),
-        recipe=runs[0].recipe.name,
-        protocol=runs[0].split.protocol,
+        dataset=name_of(table),
+        recipe=name,
+        protocol=runs[0].protocol,
         seeds=len(by_seed),
         folds=len(runs) // len(by_seed),
         test_recordings=rows["recording"].nunique(),
         accuracy_sd=float(by_seed["accuracy"].std()) if len(by_seed) > 1 else None,
-        interval=interval(rows),
-        baseline=float(baseline["right"].mean()),
-        gain_interval=difference(rows, baseline),
+        interval=accuracy_interval(rows),
+        baseline=float(rival["right"].mean()),
+        gain_interval=gain_interval(rows, rival),
         groups_shared=shared("group"),
         sentences_shared=shared("sentence"),
         seconds=time.perf_counter() - started,
-        **means.to_dict(),
+        predictions=rows,
+        **by_seed.mean().to_dict(),
     )
+
+
+def _scores(rows: pd.DataFrame) -> dict[str, float]:
+    """The scores of one seed, with its folds pooled."""
+    labels, predicted = rows["label"].to_numpy(), rows["predicted"].to_numpy()
+    return {
+        "accuracy": accuracy_score(labels, predicted),
+        "balanced_accuracy": recall_score(labels, predicted, labels=pd.unique(labels), average="macro"),
+        "snippet_accuracy": rows["snippets_right"].sum() / rows["snippets"].sum(),
+        "majority": accuracy_score(labels, rows["majority"].to_numpy()),
+    }

@@ -1,7 +1,6 @@
 """From a folder or a CSV to a report, a held-out score and a classifier."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +10,14 @@ import data_download
 from data_download import UserError
 from data_download.messages import tell
 
-from ..sound.auditing import audit, keep_usable
+from ..sound.auditing import keep_usable, pinned_audit
 from .classifier import Classifier
+from .description import describe
+from .estimator import AudioEstimator
 from .evaluation import Evaluation, judge
-from .recipes import DEFAULT, Recipe, get_recipe
-from .runs import Job, run_jobs
-from .splits import Split, default_protocol, inner_folds, make_splits
+from .recipes import DEFAULT, baseline, resolve
+from .runs import Run, do_runs, predictions
+from .splits import Protocol, default_protocol, validation_folds
 
 FEW = 10
 LISTED = 10
@@ -30,7 +31,8 @@ def report(table: pd.DataFrame) -> str:
     )
     classes = classes.reindex(sorted(set(table["label"])), fill_value=0).rename_axis(None)
     copies = [
-        " = ".join(rows["path"]) + (" (with different labels)" if rows["label"].nunique() > 1 else "")
+        " = ".join(map(str, rows["path"]))
+        + (" (with different labels)" if rows["label"].nunique() > 1 else "")
         for _, rows in good[good["identical"]].groupby("audio", sort=False)
     ]
     findings = {
@@ -39,7 +41,7 @@ def report(table: pd.DataFrame) -> str:
         f"Too few examples to score well (under {FEW})": classes.index[classes["recordings"] < FEW].tolist(),
     }
     lines = [
-        f"{table.attrs.get('name', 'recordings')}: {len(good)} usable recordings in {len(classes)} classes, "
+        f"{data_download.name_of(table)}: {len(good)} usable recordings in {len(classes)} classes, "
         f"{good['seconds'].sum() / 60:.1f} minutes. Lengths in seconds:",
         classes.round(1).to_string(),
     ]
@@ -51,12 +53,13 @@ def report(table: pd.DataFrame) -> str:
 
 def train(
     dataset: str | Path | pd.DataFrame,
-    recipe: str | Recipe = DEFAULT,
+    recipe: str | AudioEstimator = DEFAULT,
     *,
     labels: str | Path | None = None,
+    encoder: str | None = None,
     quiet: bool = False,
 ) -> tuple[Classifier, Evaluation]:
-    """A classifier that has learnt from every recording, and the score of a twin that was kept from some.
+    """A classifier that has learnt from every recording, and the score of a copy that was kept from some.
 
     Unless `quiet`, it first prints the report on the data.
 
@@ -64,27 +67,41 @@ def train(
     >>> classifier.save("birds.model")
     """
     started = time.perf_counter()
-    recipe = replace(get_recipe(recipe), balanced=True)
     table = dataset if isinstance(dataset, pd.DataFrame) else data_download.load(dataset, labels)
-    table = audit(table.reset_index(drop=True), recipe.features)
+    name, estimator = resolve(recipe, encoder)
+    if not isinstance(recipe, str):
+        _warn_if_unsaveable(estimator)
+    elif "balanced" in estimator.get_params():  # The articles' networks count snippets. Here classes count.
+        estimator.set_params(balanced=True)
+    table = pinned_audit(table.reset_index(drop=True), [estimator.spectrogram, baseline().spectrogram])
     if not quiet:
         print(report(table), flush=True)
     listed, table = set(table["label"]), keep_usable(table)  # the report lists ten; this names them all
     if lost := listed - set(table["label"]):
         raise UserError(f"No recording of {sorted(lost)} can be used. Repair or remove that class.")
-    held_out = _one_split(table)
-    everything = Split(np.array([], int), inner_folds(table, held_out.protocol, 0), held_out.protocol)
-    scored, final = run_jobs([Job(table, recipe, held_out, 0), Job(table, recipe, everything, 0)])
-    return final.classifier, judge([scored], started)
+    scored = _held_out_run(table)
+    final = Run(np.arange(len(table)), np.array([], int), scored.protocol, seed=0)
+    probabilities, fitted = do_runs(estimator, table, [scored, final])
+    rows = predictions(table, [scored], [probabilities])
+    return Classifier(fitted), judge(name, table, [scored], rows, started)
 
 
-def _one_split(table: pd.DataFrame) -> Split:
+def _warn_if_unsaveable(estimator: AudioEstimator) -> None:
+    try:
+        describe(estimator)
+    except UserError as error:
+        tell(f"{error} It will work in memory only.")
+
+
+def _held_out_run(table: pd.DataFrame) -> Run:
     """Hold out whole groups if the table allows it, and otherwise a fifth of each class."""
     if default_protocol(table) == "grouped":
         try:
-            splits = make_splits(table, "grouped")
-            return max(splits, key=lambda split: table["label"][split.test].nunique())
+            folds = Protocol("grouped").split(table)
+            known, test = max(folds, key=lambda fold: table["label"].iloc[fold[1]].nunique())
+            validation_folds(table.iloc[known], "grouped", seed=0)  # enough must be left to validate on
+            return Run(known, test, "grouped", seed=0)
         except UserError as error:
             tell(f"Scoring on a random fifth, as whole groups cannot be held out. {error}")
-    [split] = make_splits(table, "random", shares=(0.2, 0.2))
-    return Split(split.test, inner_folds(table.loc[split.known], "random", 0), "random")
+    [(known, test)] = Protocol("random").split(table)
+    return Run(known, test, "random", seed=0)

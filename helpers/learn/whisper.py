@@ -2,20 +2,47 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from data_download import UserError
+from data_download import SOURCES, UserError, weights_path
 
-from .backend import keras, tf
+from ..backend import keras, tf
+from ..jobs.files import File, content_hash
+from ..sound.spectra import Spectrogram
 
 ops = keras.ops
 HEAD_WIDTH = 64
 _loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Whisper:
+    """Features for `FeatureRidge`: the mean and the standard deviation over time of each layer's output.
+
+    `encoder` is "whisper-tiny", "whisper-base", "whisper-small" or a folder that holds model.safetensors.
+    """
+
+    encoder: str = "whisper-small"
+    weights: File = field(init=False, repr=False)
+    spectrogram = Spectrogram(rate=16_000, n_fft=400, hop=160, n_mels=80)  # what it was trained on
+
+    def __post_init__(self) -> None:
+        path = str(weights_path(self.encoder))
+        object.__setattr__(self, "weights", File(path, content_hash(path)))
+        if self.encoder not in SOURCES:  # a saved classifier must find the folder again from anywhere
+            object.__setattr__(self, "encoder", path)
+
+    def __call__(self, power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+        if spectrogram != self.spectrogram:
+            raise UserError("Whisper needs spectrogram=Whisper.spectrogram.")
+        with _loading:
+            encode = _compiled(self.weights)
+        return encode(log_mel(power)[None]).numpy()
 
 
 def log_mel(power: np.ndarray) -> np.ndarray:
@@ -24,16 +51,11 @@ def log_mel(power: np.ndarray) -> np.ndarray:
     return (level + 4) / 4
 
 
-def embed(power: np.ndarray, weights: Path) -> np.ndarray:
-    """(layers, 2 x width): the mean and the standard deviation over time of each layer's output."""
-    with _loading:
-        encode = _compiled(weights)
-    return encode(log_mel(power)[None]).numpy()
-
-
 @lru_cache(maxsize=1)
-def _compiled(weights: Path) -> Callable[[np.ndarray], Any]:
-    encoder = Encoder(weights)
+def _compiled(weights: File) -> Callable[[np.ndarray], Any]:
+    encoder = Encoder(weights.path)
+    if content_hash(weights) != weights.content:
+        raise UserError(f"{weights} changed while it was in use.")
 
     def pooled(mel: Any) -> Any:
         states = [ops.concatenate([ops.mean(x[0], axis=0), ops.std(x[0], axis=0)]) for x in encoder(mel)]
@@ -48,7 +70,7 @@ class Encoder(keras.Model):
     A clip goes through at its own length, up to 30 s, with the table of positions cut to fit.
     """
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, weights: str) -> None:
         super().__init__()
         try:
             with safe_open(weights, "np") as file:

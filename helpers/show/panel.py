@@ -9,22 +9,23 @@ from typing import Any
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
-from IPython.display import HTML, Code
+from IPython.display import Audio
 
 from data_download import UserError
 
-from .audio import excerpt_mp3
+from .style import STYLE
 
 
 class Panel(widgets.VBox):
     """Calls `draw(**values)` whenever a control changes, and shows the figure that it makes.
 
-    If `draw` returns a file's path, a player for it appears too. Where widgets cannot run, as in HTML,
+    If `draw` returns a player, that appears too. Where widgets cannot run, as in HTML,
     the picture stands in.
     """
 
     def __init__(self, draw: Callable[..., Any], controls: dict[str, Any]) -> None:
         self.draw, self.controls = draw, controls
+        plt.close(plt.figure())  # The first figure turns a notebook's plots on, which rc_context would undo.
         self.picture = widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
         self.player = widgets.Audio(format="mpeg", autoplay=False, loop=False, layout={"display": "none"})
         self.message = widgets.HTML()
@@ -37,14 +38,15 @@ class Panel(widgets.VBox):
     def redraw(self) -> None:
         before = set(plt.get_fignums())
         try:
-            path = self.draw(**{name: control.value for name, control in self.controls.items()})
-            plt.gcf().savefig(buffer := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
+            with plt.rc_context(STYLE):
+                heard = self.draw(**{name: control.value for name, control in self.controls.items()})
+                plt.gcf().savefig(buffer := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
         finally:
             for number in set(plt.get_fignums()) - before:
                 plt.close(number)  # or the notebook would show it a second time
         self.picture.value = buffer.getvalue()
-        if isinstance(path, str):
-            self.player.value, self.player.layout.display = excerpt_mp3(path), None
+        if isinstance(heard, Audio):
+            self.player.value, self.player.layout.display = heard.data, None
 
     def _changed(self, _: Any) -> None:
         try:
@@ -82,9 +84,3 @@ def explore(draw: Callable[..., Any], **choices: Any) -> Panel:
         if default is not inspect.Parameter.empty and default in options.values():
             controls[name].value = default
     return Panel(draw, controls)
-
-
-def source(*functions: Callable[..., Any]) -> HTML:
-    """The helpers' own code, to read in the lesson."""
-    code = Code("\n\n".join(inspect.getsource(function) for function in functions), language="python")
-    return HTML(code._repr_html_().replace("<pre>", '<pre style="font-size: 12px; margin: 0">'))

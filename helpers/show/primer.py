@@ -7,12 +7,11 @@ from .style import COLOURS
 
 
 def convolution(image: np.ndarray) -> None:
-    """Two 3 x 3 kernels, and what each finds in a (time, frequency) image."""
-    picture = image.T
+    """Two 3 x 3 kernels, and what each finds in a (frequency, time) image."""
     onset = np.array([[-1, 0, 1]] * 3)
-    patches = np.lib.stride_tricks.sliding_window_view(picture, (3, 3))
+    patches = np.lib.stride_tricks.sliding_window_view(image, (3, 3))
     _, axes = plt.subplots(1, 5, figsize=(9, 2.9), width_ratios=(3, 1.3, 3, 1.3, 3))
-    axes[0].imshow(picture, origin="lower")
+    axes[0].imshow(image, origin="lower")
     axes[0].set(title="input", xlabel="time", ylabel="frequency")
     kernels = {"A finds onsets": onset, "B finds steady tones": np.array([[-1] * 3, [2] * 3, [-1] * 3])}
     for (name, kernel), small, large in zip(kernels.items(), axes[1::2], axes[2::2], strict=True):
@@ -26,9 +25,10 @@ def convolution(image: np.ndarray) -> None:
         ax.set(xticks=[], yticks=[])
 
 
-def batch_norm(image: np.ndarray) -> None:
-    """The values of two channels, before and after each is standardised."""
-    channels = {"a smoothing kernel": image[1:] + image[:-1], "an onset kernel": image[1:] - image[:-1]}
+def batch_norm(batch: np.ndarray) -> None:
+    """The values of two channels over a batch of images, before and after each is standardised."""
+    earlier, later = batch[..., :-1], batch[..., 1:]
+    channels = {"a smoothing kernel": later + earlier, "an onset kernel": later - earlier}
     _, (before, after) = plt.subplots(1, 2, figsize=(8, 2.9))
     for (name, values), dashes in zip(channels.items(), ("-", "--"), strict=True):
         look = {"bins": 30, "histtype": "step", "linewidth": 2, "linestyle": dashes, "label": name}

@@ -10,49 +10,35 @@ from typing import Any
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import display
+from IPython.display import Audio, display
 
 import data_download
 from data_download import UserError
 
-from .. import learn
-from ..learn.classifier import Classifier
-from ..learn.runs import Run
 from ..sound.decode import UnreadableAudio
-from . import audio, scores
+from . import audio, plots
 from .panel import Panel, explore
 from .style import title
 
 
 def browser(table: pd.DataFrame) -> Panel:
     """Hear and see any recording of a table."""
+    rows = table.sort_values("label", kind="stable").itertuples()
+    menu = {f"{number}. {row.label}: {Path(row.path).name}": row for number, row in enumerate(rows, 1)}
 
-    def draw(recording: int) -> str:
-        audio.recording(table, recording)
-        return str(table.at[recording, "path"])
+    def draw(recording: Any) -> Audio:
+        audio.recording(recording.path)
+        title(f"{Path(recording.path).name}: {recording.label}", table)
+        return audio.player(recording.path)
 
-    return explore(draw, recording=_menu(table.sort_values("label", kind="stable"), "{label}"))
-
-
-def mistakes(runs: Sequence[Run]) -> Panel:
-    """A confusion matrix, with a menu of the mistakes in it to listen to."""
-    verdicts = learn.verdicts(runs)
-    wrong = verdicts[~verdicts["right"]].sort_values(["label", "verdict"])
-
-    def draw(listen_to: int) -> str:
-        row = verdicts.loc[listen_to]
-        scores.confusion(verdicts, mark=(row["label"], row["verdict"]))
-        title("Test recordings of all runs, counted together", runs[0].table)
-        return str(row["path"])
-
-    return explore(draw, listen_to=_menu(wrong if len(wrong) else verdicts, "{label}, taken for {verdict}"))
+    return explore(draw, recording=menu)
 
 
-def upload(classifier: Classifier, example: str, trained_on: pd.DataFrame) -> Panel:
+def upload(classifier: Any, example: str, trained_on: pd.DataFrame) -> Panel:
     """Upload a file and see it classified. Until then, `example` is shown."""
     folder = tempfile.TemporaryDirectory()
 
-    def draw(files: Sequence[Any]) -> str:
+    def draw(files: Sequence[Any]) -> Audio:
         path, name = example, Path(example).name
         if files:
             path, name = str(Path(folder.name) / "upload"), files[-1]["name"]
@@ -63,34 +49,37 @@ def upload(classifier: Classifier, example: str, trained_on: pd.DataFrame) -> Pa
             raise UserError(f"{name}: {error.cause}") from error
         if prediction.label is None:
             raise UserError(f"{name} is silent.")
-        scores.timeline(prediction.timeline)
+        plots.timeline(prediction.timeline)
         title(f"{name}, as heard by a classifier trained on", trained_on)
-        return path
+        return audio.player(path)
 
     return Panel(draw, {"files": widgets.FileUpload(description="Upload audio", layout={"width": "200px"})})
 
 
 def live_curves(table: pd.DataFrame) -> Any:
     """A Keras callback whose curves grow with each epoch."""
+    from ..backend import keras
+
     rows: list[dict[str, float]] = []
 
     def draw() -> None:
-        if rows:
-            scores.curves(pd.DataFrame(rows), ("loss", "accuracy"), x="step")
-        else:
-            plt.figure().text(0.5, 0.5, "Training has begun.", ha="center")
-        title("One training run, per snippet, validated on held-out recordings", table)
+        epochs = range(1, len(rows) + 1)
+        for measure, ax in zip(("loss", "accuracy"), plt.subplots(1, 2)[1], strict=True):
+            ax.plot(epochs, [row.get(measure) for row in rows], "o-", label="training")
+            ax.plot(epochs, [row.get(f"val_{measure}") for row in rows], "s--", label="validation")
+            ax.set(xlabel="epoch", ylabel=measure, xticks=epochs[:: 1 + len(rows) // 10])
+        plt.legend()
+        title("Training as it happens", table, "one run, validated on held-out recordings")
 
     def add(epoch: int, logs: dict[str, float]) -> None:
-        rows.append({**logs, "step": int(callback.model.optimizer.iterations)})
+        rows.append(dict(logs))
         panel.redraw()
 
     panel = Panel(draw, {})
     place = display(panel, display_id=True)
-    callback = learn.keras.callbacks.LambdaCallback(
+    return keras.callbacks.LambdaCallback(
         on_epoch_end=add, on_train_end=lambda _: place and place.update(panel)
     )
-    return callback
 
 
 class DataManager(widgets.VBox):
@@ -135,10 +124,3 @@ class DataManager(widgets.VBox):
             "text/plain": "A widget",
             "text/html": self.status.value,
         }
-
-
-def _menu(rows: pd.DataFrame, wording: str) -> dict[str, int]:
-    return {
-        f"{number}. {wording.format(**row)}: {Path(row['path']).name}": int(index)
-        for number, (index, row) in enumerate(rows.to_dict("index").items(), 1)
-    }

@@ -1,31 +1,26 @@
 """Open every file of a recordings table, and say which are unreadable, silent or identical."""
 
 import sys
-from functools import partial
 
 import pandas as pd
 
 from data_download import UserError
 
-from .decode import UnreadableAudio
-from .parallel import in_threads
-from .recording import Recording, cached_recording
-from .spectra import Features
+from .recording import Recording, read_all
+from .spectra import Spectrogram
 
 
-def audit(table: pd.DataFrame, features: Features | None = None) -> pd.DataFrame:
-    """The table with `seconds`, `rate`, `audio` (a fingerprint), `identical` and `problem` ("" if none).
-
-    Given `features`, the same pass leaves each spectrogram in the cache.
+def audit(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `seconds`, `rate`, `audio` (a hash), `identical` and `problem` ("" if none).
 
     >>> audit(table).query("identical or problem != ''")
     """
-    return survey(table, features)[0]
+    return survey(table, None)[0]
 
 
-def usable(table: pd.DataFrame, features: Features | None = None) -> pd.DataFrame:
+def usable(table: pd.DataFrame) -> pd.DataFrame:
     """The audited rows that can be learnt from. Each of the others is named on standard error."""
-    return keep_usable(audit(table, features))
+    return keep_usable(audit(table))
 
 
 def keep_usable(audited: pd.DataFrame) -> pd.DataFrame:
@@ -36,25 +31,29 @@ def keep_usable(audited: pd.DataFrame) -> pd.DataFrame:
     return audited[audited["problem"] == ""]
 
 
-def survey(table: pd.DataFrame, features: Features | None) -> tuple[pd.DataFrame, dict[int, Recording]]:
+def pinned_audit(table: pd.DataFrame, spectrograms: list[Spectrogram]) -> pd.DataFrame:
+    """The audit that begins a job. It ties each path to what it holds now, and makes the spectrograms.
+
+    From then on the job reads only the cache, so it does not matter what becomes of the files.
+    """
+    for spectrogram in dict.fromkeys(spectrograms):
+        table, recordings = survey(table, spectrogram)
+        table["path"] = [recordings[i].file if i in recordings else path for i, path in table["path"].items()]
+    return table
+
+
+def survey(table: pd.DataFrame, spectrogram: Spectrogram | None) -> tuple[pd.DataFrame, dict[int, Recording]]:
     """The audited table, and each readable recording under its index in the table."""
     if not table.index.is_unique:
         raise UserError("The table's index repeats, as after pd.concat. Use table.reset_index(drop=True).")
-    found = in_threads(partial(_recording_or_cause, features=features), list(table["path"]), "Reading audio")
+    found = read_all(table["path"], spectrogram)
     rows = [
-        (0.0, 0, "", each)
-        if isinstance(each, str)
-        else (each.seconds, each.rate, each.audio, "silent" if each.silent else "")
+        (each.seconds, each.rate, each.audio, "silent" if each.silent else "")
+        if isinstance(each, Recording)
+        else (0.0, 0, "", each.cause)
         for each in found
     ]
     facts = pd.DataFrame(rows, index=table.index, columns=["seconds", "rate", "audio", "problem"])
     identical = facts["audio"].duplicated(keep=False) & (facts["problem"] == "")
     recordings = {i: each for i, each in zip(table.index, found, strict=True) if isinstance(each, Recording)}
     return table.assign(**facts, identical=identical), recordings
-
-
-def _recording_or_cause(path: str, features: Features | None) -> Recording | str:
-    try:
-        return cached_recording(path, features)
-    except UnreadableAudio as error:
-        return error.cause

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -15,7 +14,7 @@ from data_download import UserError
 MAX_HOURS = 24
 MAX_CHANNELS = 64
 RATES_HZ = (1_000, 768_000)
-BLOCK_SAMPLES = 2**18
+BLOCK_SAMPLES = 2**16
 # soundfile is ten times faster on these. PyAV reads the rest, and copes with MP3s that misstate their length.
 SOUNDFILE_MAGIC = (b"RIFF", b"RF64", b"fLaC", b"FORM", b".snd")
 
@@ -26,7 +25,7 @@ Block = tuple[np.ndarray, int]
 class UnreadableAudio(UserError):
     """A file that cannot be used, and why."""
 
-    def __init__(self, path: str | Path, cause: str) -> None:
+    def __init__(self, path: str | os.PathLike, cause: str) -> None:
         super().__init__(path, cause)
         self.path, self.cause = path, cause
 
@@ -34,7 +33,7 @@ class UnreadableAudio(UserError):
         return f"{self.path}: {self.cause}"
 
 
-def load_audio(path: str | Path, *, rate: int = 22_050, seconds: float | None = None) -> np.ndarray:
+def load_audio(path: str | os.PathLike, *, rate: int = 22_050, seconds: float | None = None) -> np.ndarray:
     """A file's mono samples at `rate`, or only its first `seconds`.
 
     >>> samples = load_audio("song.mp3", rate=22_050, seconds=5)
@@ -49,7 +48,7 @@ def load_audio(path: str | Path, *, rate: int = 22_050, seconds: float | None = 
     return np.concatenate(pieces)[:wanted]
 
 
-def file_blocks(path: str | Path) -> Iterator[Block]:
+def file_blocks(path: str | os.PathLike) -> Iterator[Block]:
     """Decode a file, whatever its suffix claims. Raises `UnreadableAudio` with the cause."""
     try:
         with open(path, "rb") as file:

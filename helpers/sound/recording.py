@@ -1,18 +1,23 @@
-"""One pass over a recording gives its length, its fingerprint, where it is silent, and its spectrogram."""
+"""One pass over a recording gives its length, its hash, where it is silent, and its spectrogram."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import numpy as np
 
-from . import cache
+from ..jobs import cache
+from ..jobs.files import File, content_hash, state_of
+from ..jobs.hashing import hash_of
+from ..jobs.parallel import in_threads
 from .decode import Block, UnreadableAudio, file_blocks, resampled
-from .spectra import Features, spectrogram_blocks
+from .spectra import Spectrogram, power_blocks
 
 SILENT_AMPLITUDE = 1e-4  # -80 dB of full scale: a recording that never swings further is silent
 SILENT_POWER_RATIO = 1e-6  # so is a frame that is 60 dB below the recording's loudest
@@ -23,52 +28,76 @@ PAUSE_SECONDS = 1.0  # a shorter silence is part of the sound's rhythm
 class Recording:
     """What is known of a recording. Its spectrogram stays on disk until a part of it is read."""
 
-    source: Path | IO[bytes]
+    file: File | None
+    source: File | IO[bytes]  # of the spectrogram
+    spectrogram: Any  # its settings, or None if there is none
     seconds: float
     rate: int
     audio: str  # equal for equal samples, whatever the file's format or tags
     silent: bool
     frames: int = 0
-    bands: int = 0
     stretches: tuple[tuple[int, int], ...] = ()  # (start, stop) frames of sound between the pauses
+
+    @property
+    def key(self) -> str | None:
+        """The name of its entry in the cache, if it has one."""
+        return self.source.content if isinstance(self.source, File) else None
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """Frames `start` to `stop` of the power spectrogram."""
-        power = np.empty((min(stop, self.frames) - start, self.bands), np.float32)
+        power = np.empty((min(stop, self.frames) - start, self.spectrogram.bands), np.float32)
         source: Any = self.source
-        with open(source, "rb") if isinstance(source, Path) else nullcontext(source) as file:
-            file.seek(start * self.bands * power.itemsize)
+        with open(source, "rb") if isinstance(source, File) else nullcontext(source) as file:
+            file.seek(start * self.spectrogram.bands * power.itemsize)
             file.readinto(power.data)
         return power
 
 
-def cached_recording(path: str | Path, features: Features | None = None) -> Recording:
-    """Survey a file, or find the survey of the same content and settings in the cache."""
-    try:
-        content = cache.file_digest(path)
-    except OSError as error:
-        raise UnreadableAudio(path, error.strerror or str(error)) from error
-    code = cache.code_digest("sound/decode", "sound/spectra", "sound/recording")
-    entry = cache.entry_path("spectrograms" if features else "audits", content, features, code)
-    facts = cache.read_note(entry)
-    if facts is None:
-        facts = {}
-        cache.write(entry, _survey(file_blocks(path), features, facts), facts)
-    facts.pop("bytes", None)
-    return Recording(entry, **facts)
+def read_all(paths: Iterable[Any], spectrogram: Spectrogram | None) -> list[Recording | UnreadableAudio]:
+    """Each file's recording, from the cache if it is there, or else what is wrong with the file."""
+    read = partial(_read, spectrogram=spectrogram, code=hash_of((_survey, file_blocks, spectrogram)))
+    return in_threads(read, list(paths), "Reading audio")
 
 
 @contextmanager
-def temporary_recording(blocks: Iterable[Block], features: Features) -> Iterator[Recording]:
+def temporary_recording(blocks: Iterable[Block], spectrogram: Spectrogram) -> Iterator[Recording]:
     """The same for audio that is heard once and leaves nothing in the cache."""
     facts: dict[str, Any] = {}
     with SpooledTemporaryFile(max_size=2**24) as file:
-        for chunk in _survey(blocks, features, facts):
+        for chunk in _survey(blocks, spectrogram, facts):
             file.write(chunk)
-        yield Recording(file, **facts)
+        yield Recording(None, file, spectrogram, **facts)
 
 
-def _survey(blocks: Iterable[Block], features: Features | None, facts: dict[str, Any]) -> Iterator[bytes]:
+def _read(path: Any, spectrogram: Spectrogram | None, code: str) -> Recording | UnreadableAudio:
+    try:
+        file = _pinned(path)
+        entry = cache.entry_path("spectrograms" if spectrogram else "audits", file.content, code)
+        facts = cache.read_note(entry)
+        if facts is None:
+            facts = {}
+            cache.write(entry, _survey(_blocks_of(file), spectrogram, facts), facts)
+    except UnreadableAudio as error:
+        return error
+    facts.pop("bytes", None)
+    facts["stretches"] = tuple(map(tuple, facts.get("stretches", ())))
+    return Recording(file, File(str(entry), entry.name), spectrogram, **facts)
+
+
+def _pinned(path: str | Path | File) -> File:
+    try:
+        return path if isinstance(path, File) else File(os.fspath(path), content_hash(path))
+    except OSError as error:
+        raise UnreadableAudio(path, error.strerror or str(error)) from error
+
+
+def _blocks_of(file: File) -> Iterator[Block]:
+    yield from file_blocks(file)
+    if state_of(file.path) != file.content:
+        raise UnreadableAudio(file, "it changed while the job was running")
+
+
+def _survey(blocks: Iterable[Block], spectrogram: Spectrogram | None, facts: dict) -> Iterator[bytes]:
     """Yield the spectrogram's bytes, and fill in `facts` on the way."""
 
     def watched() -> Iterator[Block]:
@@ -81,17 +110,17 @@ def _survey(blocks: Iterable[Block], features: Features | None, facts: dict[str,
         audio = f"{digest.hexdigest()[:24]}@{rate}"
         facts.update(seconds=count / rate, rate=rate, audio=audio, silent=swing < SILENT_AMPLITUDE)
 
-    if features is None:
+    if spectrogram is None:
         for _ in watched():
             pass
         return
     levels = []
-    for power in spectrogram_blocks(resampled(watched(), features.rate), features):
+    for power in power_blocks(resampled(watched(), spectrogram.rate), spectrogram):
         levels.append(power.sum(axis=1))
         yield power.tobytes()
     level = np.concatenate(levels)
-    stretches = [] if facts["silent"] else _stretches(level, PAUSE_SECONDS * features.frames_per_second)
-    facts.update(frames=len(level), bands=features.bands, stretches=stretches)
+    stretches = [] if facts["silent"] else _stretches(level, PAUSE_SECONDS * spectrogram.frames_per_second)
+    facts.update(frames=len(level), stretches=stretches)
 
 
 def _stretches(level: np.ndarray, pause_frames: float) -> list[tuple[int, int]]:

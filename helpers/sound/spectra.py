@@ -1,18 +1,19 @@
-"""Samples to power spectrograms, time first. The values are librosa's; the blocks make it faster."""
+"""librosa's power spectrogram, time first, from a stream of samples: no file is too long for it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
+import librosa
 import numpy as np
 import scipy.fft
 
-FRAMES_AT_ONCE = 128  # few enough to stay in the processor's cache
+FRAMES_AT_ONCE = 64  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
-class Features:
+class Spectrogram:
     """How to compute a spectrogram. With `n_mels=None` the frequency axis is linear."""
 
     rate: int = 22_050
@@ -21,7 +22,7 @@ class Features:
     n_mels: int | None = 100
     window: str = "hann"
     full_scale: float = 1.0  # 32768 gives the power of 16-bit integer samples
-    lowest_hz: float = 0.0  # mel bands ignore what is below, such as a recorder's constant offset
+    lowest_hz: float = 0.0  # what is below is ignored, such as a recorder's constant offset
 
     @property
     def bands(self) -> int:
@@ -35,21 +36,22 @@ class Features:
         """How many frames that much audio gives."""
         return 1 + round(seconds * self.rate) // self.hop
 
-
-def spectrogram(samples: np.ndarray, features: Features) -> np.ndarray:
-    """The power in each (frame, band) of samples that are already at `features.rate`.
-
-    >>> spectrogram(np.zeros(3 * 22_050), Features()).shape
-    (130, 100)
-    """
-    return np.concatenate(list(spectrogram_blocks([samples.astype(np.float32)], features)))
+    def centres_hz(self) -> np.ndarray:
+        """The frequency in the middle of each band."""
+        if self.n_mels is None:
+            return np.fft.rfftfreq(self.n_fft, 1 / self.rate)
+        return librosa.mel_frequencies(self.n_mels + 2, fmax=self.rate / 2)[1:-1]
 
 
-def spectrogram_blocks(blocks: Iterable[np.ndarray], features: Features) -> Iterator[np.ndarray]:
-    """The same from a stream of samples, a few frames at a time."""
-    n_fft, hop = features.n_fft, features.hop
-    taper = {"hann": np.hanning, "hamming": np.hamming}[features.window](n_fft + 1)[:-1]
-    taper = (taper * features.full_scale).astype(np.float32)
+ARTICLE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=100)  # the genre article's
+
+
+def power_blocks(blocks: Iterable[np.ndarray], spectrogram: Spectrogram) -> Iterator[np.ndarray]:
+    """The power in each (frame, band), a few frames at a time, of samples that are at `spectrogram.rate`."""
+    n_fft, hop = spectrogram.n_fft, spectrogram.hop
+    window = (librosa.filters.get_window(spectrogram.window, n_fft) * spectrogram.full_scale).astype(
+        "float32"
+    )
     waiting, skip = np.zeros(n_fft // 2, np.float32), 0  # padding at both ends centres the frames
     for block in chain(blocks, [np.zeros(n_fft - n_fft // 2, np.float32)]):
         waiting, skip = np.concatenate([waiting, block[skip:]]), max(0, skip - len(block))
@@ -57,36 +59,27 @@ def spectrogram_blocks(blocks: Iterable[np.ndarray], features: Features) -> Iter
             continue
         frames = np.lib.stride_tricks.sliding_window_view(waiting, n_fft)[::hop]
         for start in range(0, len(frames), FRAMES_AT_ONCE):
-            power = np.abs(scipy.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * taper))
+            power = np.abs(scipy.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * window))
             power *= power
-            yield _to_mel(power, features) if features.n_mels else power
+            yield _to_bands(power, spectrogram)
         used = len(frames) * hop
         waiting, skip = waiting[used:], max(0, used - len(waiting))
 
 
-def band_edges_hz(features: Features) -> np.ndarray:
-    """The corners of the mel triangles: evenly spaced below 1 kHz, by equal ratios above (Slaney's scale)."""
-    step, nyquist = np.log(6.4) / 27, features.rate / 2
-    top = 15 + np.log(nyquist / 1000) / step if nyquist > 1000 else nyquist * 0.015
-    mels = np.linspace(0, top, features.bands + 2)
-    return np.where(mels < 15, mels / 0.015, 1000 * np.exp(step * (mels - 15)))
+def _to_bands(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+    power[:, : int(np.ceil(spectrogram.lowest_hz * spectrogram.n_fft / spectrogram.rate))] = 0
+    if spectrogram.n_mels is None:
+        return power
+    return np.hstack([power[:, bins] @ strip for bins, strip in _mel_strips(spectrogram)])
 
 
 @lru_cache(maxsize=16)
-def _mel_filters(features: Features) -> list[tuple[slice, np.ndarray]]:
-    """`librosa.filters.mel` without its two seconds of imports, in strips that leave out the zeros."""
-    edges = band_edges_hz(features)
-    hertz = np.fft.rfftfreq(features.n_fft, 1 / features.rate)[:, None]
-    low, centre, high = edges[:-2], edges[1:-1], edges[2:]
-    triangles = np.minimum((hertz - low) / (centre - low), (high - hertz) / (high - centre)).clip(0)
-    filters = (triangles * 2 / (high - low) * (hertz >= features.lowest_hz)).astype(np.float32)
+def _mel_strips(spectrogram: Spectrogram) -> list[tuple[slice, np.ndarray]]:
+    """librosa's mel filters, in strips that leave out most of their zeros."""
+    filters = librosa.filters.mel(sr=spectrogram.rate, n_fft=spectrogram.n_fft, n_mels=spectrogram.bands).T
     strips = []
-    for first in range(0, features.bands, 16):
+    for first in range(0, spectrogram.bands, 16):
         used = np.flatnonzero(filters[:, first : first + 16].any(axis=1))
         bins = slice(used[0], used[-1] + 1) if len(used) else slice(0, 1)
         strips.append((bins, filters[bins, first : first + 16].copy()))
     return strips
-
-
-def _to_mel(power: np.ndarray, features: Features) -> np.ndarray:
-    return np.hstack([power[:, bins] @ strip for bins, strip in _mel_filters(features)])

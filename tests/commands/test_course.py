@@ -18,7 +18,7 @@ def test_run_writes_pages_that_need_no_network(tmp_path, spectrolab):
     page, index = (
         (tmp_path / name).read_text(encoding="utf-8") for name in ("03_scaling.html", "index.html")
     )
-    assert page.count('src="data:image/png') == 3  # two figures and the widget's picture
+    assert page.count('src="data:image/png') == 2  # a figure and the widget's picture
     assert "<script" not in page and 'href="04_batch_size.html"' in page and "<summary>Solution" in page
     assert 'href="03_scaling.html"' in index and "Batch size (not run)" in index
 
@@ -44,7 +44,7 @@ def test_the_wheel_carries_the_lessons(tmp_path):
     )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path)
-    script = "from helpers import course, sound; sound.Features; print(course.lessons()[11])"
+    script = "from helpers import course, sound; sound.Spectrogram; print(course.lessons()[11])"
     found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert Path(found.strip()).samefile(tmp_path / "helpers/notebooks/11_your_own_audio.ipynb")
 

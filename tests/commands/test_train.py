@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -11,6 +10,9 @@ import soundfile
 import helpers
 from helpers import learn
 from helpers.cli import main
+
+KEYS = """dataset recipe protocol seeds folds test_recordings accuracy accuracy_sd interval balanced_accuracy
+snippet_accuracy majority baseline gain_interval groups_shared sentences_shared seconds"""
 
 
 def test_the_report_comes_first_and_then_the_score(trained):
@@ -46,7 +48,9 @@ def test_a_long_file_and_a_large_class_do_not_take_over(tmp_path, voice):
         (tmp_path / label).mkdir()
         for seed, seconds in enumerate(lengths):
             soundfile.write(tmp_path / label / f"{seed}.wav", voice(label, seed, seconds), 22_050)
-    classifier, _ = helpers.train(tmp_path, replace(learn.FAST, epochs=3), quiet=True)
+    classifier, _ = helpers.train(
+        tmp_path, learn.get_recipe("fast").set_params(network__epochs=3), quiet=True
+    )
     for label in ("low", "middle"):
         assert [classifier.predict(voice(label, 99, s), 22_050).label for s in (0.3, 2, 8)] == [label] * 3
 
@@ -69,7 +73,7 @@ def test_evaluate_prints_json_alone(folder, spectrolab):
     result = json.loads(done.stdout)
     assert (
         result["accuracy"] == result["snippet_accuracy"] == 1
-        and result["seconds"] > 0
+        and list(result) == KEYS.split()
         and result["seeds"] == 2
     )
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from data_download import UserError
 from helpers import learn
-from helpers.learn.splits import PROTOCOLS, rehearsal
+from helpers.learn.splits import PROTOCOLS, validation_folds
 
 
 def cast(speakers=4, sentences=12, twins=0, seed=0):
@@ -18,46 +18,60 @@ def cast(speakers=4, sentences=12, twins=0, seed=0):
     return table.assign(audio=audio.astype(str))
 
 
-@given(st.sampled_from(PROTOCOLS), st.integers(5, 9), st.integers(0, 2), st.integers(0, 99))
+def splits(table, protocol, seed=0):
+    """Each fold's known and test rows, and the folds that the known rows are validated on."""
+    for known, test in learn.Protocol(protocol, seed).split(table):
+        known = table.iloc[known]
+        inner = [(known.iloc[a], known.iloc[b]) for a, b in validation_folds(known, protocol, seed)]
+        yield known, table.iloc[test], inner
+
+
+@given(st.sampled_from(list(PROTOCOLS)), st.integers(5, 9), st.integers(0, 2), st.integers(0, 99))
 def test_nothing_is_on_two_sides(protocol, speakers, twins, seed):
     table = cast(speakers, twins=twins, seed=seed)
-    parted = {"grouped": ["group"], "strict": ["group", "sentence"]}.get(protocol, [])
-    splits = learn.make_splits(table, protocol, seed=seed)
-    for split in splits:
-        for one, other in [(split.known, split.test), *split.inner]:
+    separated = {"grouped": ["group"], "strict": ["group", "sentence"]}.get(protocol, [])
+    tested = []
+    for known, test, inner in splits(table, protocol, seed):
+        tested += list(test.index)
+        for one, other in [(known, test), *inner]:
             assert len(one) and len(other)
-            for key in ["audio", *parted]:
-                assert not set(table[key][one]) & set(table[key][other])
-    if protocol != "random":
-        assert sorted(np.concatenate([split.test for split in splits])) == list(table.index)
+            for key in ["audio", *separated]:
+                assert not set(one[key]) & set(other[key])
+    assert protocol == "random" or sorted(tested) == list(table.index)
 
 
 def test_fold_counts_and_shares():
     table = cast(4, 25)
-    assert [len(learn.make_splits(table, name)) for name in PROTOCOLS] == [1, 10, 4, 20]
-    [split] = learn.make_splits(table, "random")
-    sizes = [set(table["label"][part].value_counts()) for part in (split.train, split.validation, split.test)]
-    assert sizes == [{80}, {10}, {10}]
-    assert set(split.test) != set(learn.make_splits(table, "random", seed=1)[0].test)
+    assert [learn.Protocol(name).get_n_splits(table) for name in PROTOCOLS] == [1, 10, 4, 20]
+    [(known, test)] = learn.Protocol("random", test_share=0.1).split(table)
+    train, validation = validation_folds(table.iloc[known], "random", 0, most=9)[0]
+    parts = (known[train], known[validation], test)
+    assert [set(table["label"].iloc[part].value_counts()) for part in parts] == [{80}, {10}, {10}]
+    assert set(test) != set(next(learn.Protocol("random", 1, 0.1).split(table))[1])
+    with pytest.raises(UserError, match="only the random protocol"):
+        learn.Protocol("kfold", test_share=0.1)
+
+
+def test_labels_and_groups_may_come_as_scikit_learn_passes_them():
+    table = cast()
+    folds = learn.Protocol("grouped").split(table[["audio"]], table["label"], table["group"])
+    assert sorted(table["group"].iloc[test].unique().tolist() for _, test in folds) == [
+        [f"p{i}"] for i in range(4)
+    ]
 
 
 def test_a_given_split_is_kept_less_its_leaks():
     table = cast().assign(split=np.repeat(["train", "validation", "test", ""], 36))
-    table.iloc[0, table.columns.get_loc("audio")] = table["audio"].iloc[80]
-    [split] = learn.make_splits(table, "grouped")
-    assert list(split.test) == list(table.index[72:108]) and list(split.train) == list(table.index[1:36])
+    table.iloc[:2, table.columns.get_loc("audio")] = table["audio"].iloc[[80, 40]]
+    [(_, test, [(train, validation)])] = splits(table, "grouped")
+    expected = [table.index[2:36], table.index[36:72], table.index[72:108]]
+    assert [list(part.index) for part in (train, validation, test)] == [list(each) for each in expected]
 
 
 def test_a_split_with_no_test_part_tests_on_its_validation_part():
     table = cast().assign(split=np.repeat(["train", "validation"], 72))
-    [split] = learn.make_splits(table, "grouped")
-    assert list(split.test) == list(table.index[72:]) and list(split.known) == list(table.index[:72])
-
-
-def test_a_rehearsal_never_touches_the_test_recordings():
-    [split] = learn.make_splits(table := cast(), "random")
-    trial = rehearsal(table, split, 0)
-    assert set(trial.test) == set(split.validation) and set(trial.known) == set(split.train)
+    [(known, test, _)] = splits(table, "grouped")
+    assert list(test.index) == list(table.index[72:]) and list(known.index) == list(table.index[:72])
 
 
 @pytest.mark.parametrize(
@@ -75,4 +89,4 @@ def test_a_rehearsal_never_touches_the_test_recordings():
 )
 def test_a_table_too_small_is_refused_with_the_reason(table, protocol, reason):
     with pytest.raises(UserError, match=reason):
-        learn.make_splits(table, protocol)
+        list(splits(table, protocol))

@@ -1,13 +1,15 @@
 import json
 import zipfile
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import helpers
 from data_download import UserError
-from helpers import learn
+from helpers import learn, sound
+from helpers.backend import keras
 
 FORMAT_1_SCORES = {"high": 0.3954, "low": 0.5985, "middle": 0.0061}
 
@@ -26,14 +28,80 @@ def rewritten(model, target, change):
 @pytest.mark.parametrize("name", ["fast", "baseline", "crnn", "xception", "whisper"])
 def test_every_recipe_predicts_the_same_in_a_fresh_process(name, table, tmp_path, spectrolab, request):
     encoder = str(request.getfixturevalue("whisper_tiny")) if name == "whisper" else None
-    [run] = learn.sweep(table, [replace(learn.get_recipe(name, encoder=encoder), epochs=1)])
-    run.classifier.save(tmp_path / "saved")
-    recording = run.split.test[0]
-    done = spectrolab("predict", tmp_path / "saved", table["path"][recording], "--json")
+    estimator = learn.get_recipe(name, encoder=encoder)
+    estimator.set_params(**{key: 1 for key in estimator.get_params() if key.endswith("epochs")})
+    learn.Classifier(estimator.fit(table, table["label"])).save(tmp_path / "saved")
+    done = spectrolab("predict", tmp_path / "saved", table["path"][0], "--json")
     assert done.stderr == "" and [file.name for file in tmp_path.iterdir()] == ["saved"]
-    assert json.loads(done.stdout)[0]["scores"] == pytest.approx(
-        run.scores.loc[recording].mean().to_dict(), abs=1e-4
-    )
+    expected = dict(zip(estimator.classes_, estimator.predict_proba(table[:1])[0], strict=True))
+    assert json.loads(done.stdout)[0]["scores"] == pytest.approx(expected, abs=1e-4)
+
+
+def through(layer):
+    def build(shape, classes):
+        x = layer(inputs := keras.Input(shape))
+        x = keras.layers.GlobalAveragePooling1D()(x)
+        return keras.Model(inputs, keras.layers.Dense(classes, activation="softmax")(x))
+
+    return build
+
+
+def without_input(shape, classes, units):
+    stack = [keras.layers.Flatten(), keras.layers.Dense(units), keras.layers.Dense(classes, "softmax")]
+    return keras.Sequential(stack)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "obstacle"),
+    [
+        ({"model": through(lambda x: keras.layers.Lambda(lambda y: 2 * y)(x))}, "plain layers"),
+        ({"model": through(lambda x: keras.layers.GaussianNoise(0.1)(x))}, "GaussianNoise"),
+        ({"model": through(lambda x: keras.layers.MultiHeadAttention(1, 4)(x, x))}, "MultiHeadAttention"),
+        ({"scaling": lambda power: power**0.1}, "can hold no code"),
+        ({"scaling": partial(sound.log_scale, epsilon=1e-3)}, None),
+        ({"slicing": sound.Slicing(2)}, None),
+    ],
+)
+def test_any_network_works_and_train_says_first_if_it_cannot_be_saved(
+    parameters, obstacle, table, tmp_path, voice, capfd, monkeypatch
+):
+    monkeypatch.setenv("SPECTROLAB_WORKERS", "1")
+    monkeypatch.setattr("helpers.learn.own_audio.tell", print)  # to see it in order with the report
+    estimator = learn.SnippetNetwork(**{"model": partial(without_input, units=4), "epochs": 1, **parameters})
+    classifier, _ = helpers.train(table, estimator)
+    first_line = capfd.readouterr().out.splitlines()[0]
+    expected = classifier.predict(voice(seconds=5), 22_050)
+    assert sum(expected.scores.values()) == pytest.approx(1, abs=1e-5)
+    if obstacle:
+        assert obstacle in first_line
+        with pytest.raises(UserError, match=obstacle):
+            classifier.save(tmp_path / "saved")
+    else:
+        assert "usable recordings" in first_line
+        classifier.save(tmp_path / "saved")
+        assert (
+            helpers.load(tmp_path / "saved")
+            .predict(voice(seconds=5), 22_050)
+            .timeline.equals(expected.timeline)
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("baseline", [0.67892, 0.08345, 0.23763]),
+        ("whisper", [0.32046, 0.33082, 0.34873]),
+        ("xception", [0.28008, 0.34186, 0.37807]),
+    ],
+)
+def test_format_1_files_of_other_recipes_give_their_probabilities(name, expected, voice, tmp_path, request):
+    """The files and their probabilities are from the release that introduced the format."""
+    encoder = str(request.getfixturevalue("whisper_tiny")) if name == "whisper" else None
+    stored = helpers.load(Path(__file__).with_name(f"format-1-{name}.model"), encoder=encoder)
+    stored.save(tmp_path / "again")
+    samples = np.r_[voice("low", 50, 5) + voice("high", 50, 5), voice("middle", 51, 4)]
+    for each in (stored, helpers.load(tmp_path / "again")):
+        assert list(each.predict(samples, 22_050).scores.values()) == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_format_1_file_still_gives_its_scores(voice):
@@ -67,8 +135,8 @@ def test_only_plain_layers_load(trained, tmp_path, change):
 
 
 def test_other_encoder_weights_are_refused(table, whisper_tiny, tmp_path):
-    [run] = learn.sweep(table, [learn.get_recipe("whisper", encoder=str(whisper_tiny))])
-    run.classifier.save(tmp_path / "saved")
+    classifier, _ = helpers.train(table, "whisper", encoder=str(whisper_tiny), quiet=True)
+    classifier.save(tmp_path / "saved")
     (tmp_path / "model.safetensors").write_bytes(b"other weights")
     with pytest.raises(UserError, match="other weights"):
         helpers.load(tmp_path / "saved", encoder=str(tmp_path))

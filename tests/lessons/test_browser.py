@@ -72,17 +72,17 @@ def test_open_run_slide_and_solve(browser, lab):
     expect(picture).not_to_have_attribute("src", address)
     assert picture.screenshot() != before
 
-    cell = lesson.locator(".jp-CodeCell", has_text="exercises.check(min_max)")
+    cell = lesson.locator(".jp-CodeCell", has_text="exercises.check(centre_bands)")
     expect(cell).to_contain_text("Not tried yet")
-    expect(cell.get_by_text("Subtract x.min()")).to_be_hidden()
+    expect(cell.get_by_text("Time is axis 1")).to_be_hidden()
     cell.get_by_text("Hint").click()
-    expect(cell.get_by_text("Subtract x.min()")).to_be_visible()
-    for divisor, verdict in [("np.ptp(x)", "0 / 0 is NaN"), ("(np.ptp(x) or 1)", "Correct")]:
+    expect(cell.get_by_text("Time is axis 1")).to_be_visible()
+    for axis, feedback in [(0, "Wrong axis"), (1, "Correct")]:
         cell.locator(".cm-content").click()
         page.keyboard.press("ControlOrMeta+a")
         page.keyboard.insert_text(
-            f"def min_max(x): return (x - x.min()) / {divisor}\nexercises.check(min_max)"
+            f"def centre_bands(x): return x - x.mean({axis}, keepdims=True)\nexercises.check(centre_bands)"
         )
         page.keyboard.press("Shift+Enter")
-        expect(cell).to_contain_text(verdict)
+        expect(cell).to_contain_text(feedback)
     expect(lesson.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)

@@ -1,53 +1,65 @@
-"""Each lesson runs in a fresh kernel, with a last cell added that tests what it computed."""
+"""Each lesson runs in a fresh kernel. Its exercises are run unsolved and then solved, and cells added at the
+end test what it computed."""
+
+import re
 
 import nbformat
 import papermill
 import pytest
+from nbformat.v4 import new_code_cell
 
 import data_download
 from helpers import course
+from helpers.exercises.checking import find
 
+# More than `smoke` gives, where a claim needs a network that has learnt something.
+AMOUNTS = {"05": {"xception_epochs": 8}, "08": {"crnn_epochs": 6}}
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
 FINDINGS = {
-    "00": "assert scores.accuracy[0] > scores.majority[0] + 0.15 and len(verdicts) == len(run.split.test)",
-    "01": WITHOUT_TENSORFLOW + "assert len(twins) == 2 and broken.empty and (audited.seconds == 30).all()",
-    "02": WITHOUT_TENSORFLOW
-    + "assert abs(difference).max() < 0.1 and mel.shape == (1 + len(samples) // 256, 64)",
-    "03": WITHOUT_TENSORFLOW + "assert gap < 1e-5 and images['log'].mean() > 10 * images['min-max'].mean()",
+    "00": "found, lazy = scores.values(); assert found > lazy + 0.15",
+    "01": WITHOUT_TENSORFLOW
+    + "assert len(duplicates) == 2 and broken.empty and (audited.seconds == 30).all()",
+    "02": WITHOUT_TENSORFLOW + "assert mel.shape == (64, 1 + len(samples) // 256) and len(mfcc) == 13",
+    "03": WITHOUT_TENSORFLOW + "assert gap < 1e-5 and scaled['log'].mean() > 10 * scaled['min-max'].mean()",
     "04": """
-assert len(final) == 4 and len(by_steps) == 2 and len(history.epoch) == 5
+assert sum(len(set(recording[part])) for part in (training, validation, test)) == len(speech)
+assert int(model.optimizer.iterations) == profile.live_epochs * -(-len(training) // 25)
 assert history.history["loss"][-1] < history.history["loss"][0]
-assert final.val_accuracy.between(0.05, 0.9).all()
-assert [(r.recipe.batch_size, r.recipe.steps_per_epoch) for r in step_runs] == [(5, 8), (25, 8)]
+assert by_epochs.loss.nunique() == 4 and by_steps.loss.nunique() == 2
 """,
     "05": """
-assert model.count_params() == 58_423 - (9 * 128 + 1) * (7 - len(labels))
-losses = epochs.groupby("scaling").loss
-assert list(scores.recipe) == ["min-max", "z-score", "log"] and (losses.last() < losses.first()).all()
+assert model.count_params() == 58_423 - (9 * 128 + 1) * (7 - len(classes))
+by_scaling = scores.set_index("scaling")["per window"]
+assert by_scaling["log"] > max(by_scaling["min-max"], majority) + 0.05, by_scaling
 """,
     "06": """
-assert len(snippets) == 14 * len(music) and shuffled.mean() > by_track.mean() + 0.05
+assert X.shape == (14 * len(music), 130, 100) and shuffled.mean() > by_track.mean() + 0.05
 assert exported.shape[1:] == (100, 130) and (exported.min(), exported.max()) == (-80, 0)
 """,
     "07": """
-assert 380_000 < model.count_params() < 420_000 and history.history["loss"][-1] < history.history["loss"][0]
-assert (last := runs[0].history.iloc[-1]).accuracy > 0.5 and last.precision > last.recall
+assert 380_000 < model.count_params() < 420_000 and abs(best_loss - first_look.val_loss.min()) < 1e-4
+assert (last := curves.iloc[-1]).accuracy > 0.5 and last.precision > last.recall
+assert abs((predicted == true).mean() - curves.val_accuracy[curves.val_loss.idxmin()]) < 1e-4
 """,
     "08": """
-assert len(jingle.timeline) == 8 and len(medley.timeline) > 160 and len(heard) == 24
-assert np.allclose(jingle.timeline.iloc[:7], run.scores.loc[test.index[0]].iloc[:7], atol=1e-3)
-assert rivals["one 3 s snippet"].mean() > 0.3
+assert len(jingle) == 8 and len(medley) == 30 * len(chosen) - 2
+assert np.allclose(jingle.iloc[:7], tested[0].loc[test_tracks.index[0]].iloc[:7], atol=1e-3)
+vote, snippet, whole = rivals.mean()
+assert vote > snippet > whole, rivals
+one = pd.DataFrame([[0.5, 0.3, 0.2]] * 3 + [[0, 0.999, 0.001], [0, 0, 1]], [7] * 5).rename_axis("recording")
+assert [rule(one).idxmax(axis=1).item() for rule in rules.values()] == [1, 0, 2]
 """,
     "09": """
-rungs = ladder.groupby("split", sort=False).accuracy.mean()
-assert rungs.iloc[0] > rungs.iloc[1] > max(rungs.iloc[2:]) and script_only > 0.5
+means = [each.mean() for each in ladder.values()]
+assert means[0] > means[1] > max(means[2:]) and script_only > 0.5
 assert draws[50].std() > 1.5 * draws[len(right)].std()
 assert set(scores.recipe) == {"baseline", "whisper"} and trials.layer.nunique() == 5
 """,
     "10": """
-assert learn.results(rehearsal).recipe.nunique() == 5 and low < high
-assert not set(rehearsal[0].split.test) & set(runs[0].split.test)
-assert learn.results(runs).eval("accuracy > majority").all() and scores.eval("accuracy > majority").all()
+seen = {*training.index, *validation.index}
+assert not seen & set(result.predictions.recording) and not set(training.group) & set(validation.group)
+assert ablation.set_index("name").accuracy[best] == ablation.accuracy.max() > ablation.accuracy.min()
+assert result.accuracy > result.majority + 0.2 and (scores.accuracy > majority).all()
 assert encoder is None, "this lesson is the one that is run without the weights"
 """,
     "11": """
@@ -58,9 +70,7 @@ assert sum(each.label == label for each, label in zip(predictions, loaded.labels
 }
 DRIVE_THE_WIDGETS = """
 gc.unfreeze()
-panels = [each for each in gc.get_objects() if type(each).__name__ == "Panel" and each.controls]
-assert panels
-for panel in panels:
+for panel in [each for each in gc.get_objects() if type(each).__name__ == "Panel"]:
     for name, control in panel.controls.items():
         shown = panel.picture.value
         if name == "files":
@@ -77,27 +87,82 @@ for panel in panels:
 """
 
 
+def read(number, **amounts):
+    notebook = nbformat.read(course.lessons([number])[0], 4)
+    for cell in notebook.cells:
+        if "profile = get_profile(" in cell.source:
+            cell.source += f"\nimport dataclasses; profile = dataclasses.replace(profile, **{amounts})"
+    return notebook
+
+
+def run(notebook, folder):
+    limits = {"execution_timeout": course.CELL_SECONDS["smoke"], "progress_bar": False}
+    return papermill.execute_notebook(notebook, None, {"PROFILE": "smoke"}, cwd=folder, **limits)
+
+
+def with_solutions(cells):
+    for cell in cells:
+        yield cell
+        if "exercise" in cell.metadata.get("tags", []):
+            name = re.match(r"def (\w+)", cell.source)[1]
+            yield new_code_cell(f"{find(name).solution_text()}\nexercises.check({name})")
+
+
 @pytest.mark.parametrize("lesson", course.lessons(), ids=lambda path: path.stem)
 def test_lesson(lesson, tmp_path, request, monkeypatch):
     number = lesson.name[:2]
     if number == "09":
         monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path / "home"))
         data_download.download("whisper-tiny", request.getfixturevalue("whisper_tiny"))
-    notebook = nbformat.read(lesson, 4)
-    notebook.cells += map(
-        nbformat.v4.new_code_cell,
-        ["import gc, sys; from datetime import datetime", FINDINGS[number], DRIVE_THE_WIDGETS],
-    )
-    limits = {"execution_timeout": course.CELL_SECONDS["smoke"], "progress_bar": False}
-    ran = papermill.execute_notebook(notebook, None, {"PROFILE": "smoke"}, cwd=tmp_path, **limits)
+    notebook = read(number, **AMOUNTS.get(number, {}))
+    checks = ["import gc, sys; from datetime import datetime", FINDINGS[number], DRIVE_THE_WIDGETS]
+    notebook.cells = [*with_solutions(notebook.cells), *map(new_code_cell, checks)]
+    ran = run(notebook, tmp_path)
     outputs = [output for cell in ran.cells for output in cell.get("outputs", [])]
     complaints = "".join(output.text for output in outputs if output.get("name") == "stderr")
     assert [line for line in complaints.splitlines() if "interrupted upload.wav" not in line] == []
+    assert not any("one at a time" in output.get("text", "") for output in outputs)
     shown = [output.data for output in outputs if "data" in output]
     widgets = [data for data in shown if course.WIDGET in data]
     assert widgets and all("image/png" in data or "text/html" in data for data in widgets)
     for cell in ran.cells:
         if "show.title(" in cell.source and cell.cell_type == "code":
             assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
-    assert sum("Not tried yet" in data.get("text/html", "") for data in shown) >= 2
+    states = re.findall(
+        r"(Not tried yet|Not yet|Correct)\.</b>", "".join(d.get("text/html", "") for d in shown)
+    )
+    assert states and states == ["Not tried yet", "Correct"] * (len(states) // 2)
     assert len(nbformat.writes(ran)) < 3e6
+
+
+def test_an_edit_to_a_cell_changes_what_is_trained(tmp_path):
+    """As a learner would: edit a cell of lesson 05, run it, and run the experiment again."""
+    notebook = read("05", xception_epochs=1, clips=60)
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    [arrays] = [source for source in code if "sound.arrays(" in source]
+    [experiment] = [source for source in code if "learn.repeat(" in source]
+    edits = [
+        ("np.log(x + epsilon)", "np.sqrt(x)", [False, False, True]),
+        ("(16, 32, 64, 128)", "(16, 32)", [True] * 3),
+        ("layers.MaxPooling2D(3", "layers.AveragePooling2D(3", [True] * 3),
+        ("seconds=1.0", "seconds=0.5", [True] * 3),
+    ]
+    for old, new, changed in edits:
+        [cell] = [source for source in code if old in source]
+        check = f"assert (curves.loss != before.loss).tolist() == {changed}, {old!r}"
+        notebook.cells += map(
+            new_code_cell, ["before = curves", cell.replace(old, new), arrays, experiment, check]
+        )
+    run(notebook, tmp_path)
+
+
+def test_lesson_08_reuses_the_runs_of_lesson_07(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path / "home"))
+    stored = []
+    for number in ("07", "08"):
+        notebook = read(number, crnn_epochs=1)
+        last = next(i for i, cell in enumerate(notebook.cells) if "learn.repeat(" in cell.source)
+        notebook.cells = [cell for cell in notebook.cells[: last + 1] if "live_curves" not in cell.source]
+        run(notebook, tmp_path)
+        stored.append({entry: entry.stat().st_mtime_ns for entry in tmp_path.glob("home/cache/runs/*")})
+    assert len(stored[0]) == 1 and stored[0] == stored[1]

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,9 +8,9 @@ import soundfile
 
 from helpers import sound
 from helpers.sound import recording
-from helpers.sound.recording import cached_recording
+from helpers.sound.recording import read_all
 
-FEATURES = sound.Features()
+SPECTROGRAM = sound.Spectrogram()
 
 
 @pytest.fixture
@@ -19,13 +20,13 @@ def path(tmp_path, voice, monkeypatch):
     return tmp_path / "a.wav"
 
 
-def values(path, features=FEATURES):
-    return cached_recording(path, features).read(0, 10**6)
+def values(path, spectrogram=SPECTROGRAM):
+    return read_all([path], spectrogram)[0].read(0, 10**6)
 
 
 def test_a_moved_file_is_not_decoded_again(path, monkeypatch):
     first = values(path)
-    monkeypatch.setattr(recording, "file_blocks", None)
+    monkeypatch.setattr(recording, "_blocks_of", None)
     np.testing.assert_array_equal(values(path.rename(path.with_name("b.wav"))), first)
 
 
@@ -35,7 +36,7 @@ def test_a_changed_file_or_setting_is_never_stale(path, voice):
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert path.stat().st_size == stat.st_size
     assert values(path).sum(axis=0).argmax() > first.sum(axis=0).argmax()
-    assert not np.allclose(values(path), values(path, sound.Features(window="hamming")))
+    assert not np.allclose(values(path), values(path, sound.Spectrogram(window="hamming")))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_a_changed_file_or_setting_is_never_stale(path, voice):
     ],
 )
 def test_a_damaged_entry_is_recomputed(path, damage):
-    first, entry = values(path), cached_recording(path, FEATURES).source
+    first, entry = values(path), Path(read_all([path], SPECTROGRAM)[0].source)
     entry.write_bytes(damage(entry.read_bytes()))
     np.testing.assert_array_equal(values(path), first)
 

@@ -1,4 +1,4 @@
-"""Start TensorFlow quietly, and set it up so that a seed decides a result. Import Keras from here."""
+"""Ordinary Keras, with TensorFlow started quietly and set up so that a seed decides a result."""
 
 import gc
 import os
@@ -21,6 +21,7 @@ def _without_start_up_messages() -> Iterator[None]:
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ["KERAS_BACKEND"] = "tensorflow"
+collecting = gc.isenabled()
 gc.disable()  # A third of the import's time would go to searching its new objects for garbage.
 try:
     with _without_start_up_messages():
@@ -30,7 +31,8 @@ try:
         GPUS = tf.config.list_physical_devices("GPU")
 finally:
     gc.freeze()
-    gc.enable()
+    if collecting:
+        gc.enable()
 
 tf.get_logger().setLevel("ERROR")
 try:

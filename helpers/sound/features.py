@@ -1,4 +1,4 @@
-"""Summaries of a mel spectrogram: a fixed number of values for audio of any length."""
+"""Features of a mel spectrogram: a fixed number of values for audio of any length."""
 
 from functools import cache
 
@@ -6,23 +6,23 @@ import numpy as np
 import scipy.fft
 
 from .scaling import decibels, relative_level
-from .spectra import Features, band_edges_hz
+from .spectra import Spectrogram
 
 BEAT_LAGS = np.geomspace(6, 256, 12).astype(int)[:-1]  # in frames: 0.1 to 4 s at the fast recipe's hop
 
 
-def mfcc_statistics(power: np.ndarray) -> np.ndarray:
+def mfcc_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     """The mean and standard deviation of 20 MFCCs and of their changes from frame to frame."""
-    mfcc = scipy.fft.dct(decibels(power), norm="ortho")[:, :20]
+    mfcc = scipy.fft.dct(decibels(power), norm="ortho")[:, :20]  # as in librosa.feature.mfcc
     change = np.diff(mfcc, axis=0, prepend=mfcc[:1])
     return np.concatenate([mfcc.mean(axis=0), mfcc.std(axis=0), change.mean(axis=0), change.std(axis=0)])
 
 
-def rich_statistics(power: np.ndarray, features: Features) -> np.ndarray:
+def rich_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     """About 800 values on timbre, change, pitch, rhythm and order in time, whatever the loudness."""
     power = looped(power, 8)
     level = relative_level(power)
-    basis = _cosines(features.bands)
+    basis = _cosines(spectrogram.bands)
     cepstra = level @ basis
     energy = relative_level(power.mean(axis=1))
     loud = energy >= np.median(energy)
@@ -36,7 +36,7 @@ def rich_statistics(power: np.ndarray, features: Features) -> np.ndarray:
         *(cepstra[:, :40].mean(axis=0), cepstra[:, :40].std(axis=0), _quantiles(cepstra[loud, :13])),
         *(_modulation(x) for x in (envelope, coarse, ripple - coarse)),
         *(_log_covariance(x) for x in (cepstra[:, :20], _regions(change, 16))),
-        _pitch(ripple @ _combs(features), loud),
+        _pitch(ripple @ _combs(spectrogram), loud),
         _rhythm(_regions(np.maximum(change, 0), 4)),
         *(quarter.mean(axis=0) - course.mean(axis=0) for quarter in np.array_split(course, 4)),
     ]
@@ -101,8 +101,8 @@ def _cosines(bands: int) -> np.ndarray:
 
 
 @cache
-def _combs(features: Features) -> np.ndarray:
+def _combs(spectrogram: Spectrogram) -> np.ndarray:
     """A column for each quarter tone from 60 Hz: positive on its harmonics and negative between them."""
-    hertz, pitch = band_edges_hz(features)[1:-1, None], 60 * 2 ** (np.arange(72) / 24)
+    hertz, pitch = spectrogram.centres_hz()[:, None], 60 * 2 ** (np.arange(72) / 24)
     combs = np.cos(2 * np.pi * hertz / pitch) * (hertz > pitch / 4) * (hertz < 1500) / np.sqrt(hertz)
     return (combs / np.linalg.norm(combs, axis=0)).astype(np.float32)

@@ -10,9 +10,8 @@ from typing import Any
 
 from data_download import UserError
 
-from ..sound.snippets import Slicing
-from ..sound.spectra import Features
-from .recipes import CRNN
+from ..sound.snippets import ARTICLE_SLICING, Slicing
+from ..sound.spectra import ARTICLE_SPECTROGRAM, Spectrogram
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,9 @@ class ExportSettings:
     audio: Path
     out: Path
     split_file: Path
-    features: Features = CRNN.features
-    slicing: Slicing = CRNN.slicing
-    shares: tuple[float, float] = CRNN.shares
+    spectrogram: Spectrogram = ARTICLE_SPECTROGRAM
+    slicing: Slicing = ARTICLE_SLICING
+    shares: tuple[float, float] = (0.1, 0.1)  # validation and test
     custom_split: dict[str, dict[str, list[str]]] | None = None
     norm_method: str | None = "min_max"
     shuffle: bool = True
@@ -126,7 +125,7 @@ def read_slapp_config(path: Path) -> ExportSettings:
         audio=under_base(values["raw_mp3_folder"]),
         out=under_base(values["data_folder"]),
         split_file=under_base("train_val_test_dict.json"),
-        features=Features(
+        spectrogram=Spectrogram(
             int(values["sample_rate"]), int(values["n_fft"]), int(values["hop_length"]), int(values["n_mels"])
         ),
         slicing=Slicing(

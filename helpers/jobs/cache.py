@@ -11,7 +11,6 @@ import os
 import struct
 import zlib
 from collections.abc import Iterable
-from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,28 +64,3 @@ def read(path: Path) -> tuple[bytes, dict[str, Any]] | None:
     """An entry's payload and note, or None if it is missing or damaged."""
     note = read_note(path)
     return None if note is None else (path.read_bytes()[: note["bytes"]], note)
-
-
-def file_digest(path: str | Path) -> str:
-    """The SHA-256 of a file's content."""
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def large_file_digest(path: Path) -> str:
-    """The same, remembered for as long as the file is untouched: for weights, which are asked for often."""
-    stat = path.stat()
-    return _remembered_digest(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-
-
-@lru_cache(maxsize=8)
-def _remembered_digest(path: Path, *signature: int) -> str:
-    return file_digest(path)
-
-
-@cache
-def code_digest(*modules: str) -> str:
-    """A digest of helpers' source files, such as "sound/scaling", so that an edit gives new keys."""
-    package = Path(__file__).parents[1]
-    source = "".join((package / f"{module}.py").read_text(encoding="utf-8") for module in modules)
-    return hashlib.sha256(source.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Do work on every core, and only once. Knows nothing of sound or of learning."""

@@ -1,0 +1,144 @@
+"""Independent jobs on every core, or on the Dask cluster that SPECTROLAB_SCHEDULER names."""
+
+import multiprocessing
+import os
+import threading
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+import joblib
+from joblib.externals.loky import ProcessPoolExecutor, get_reusable_executor
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from data_download import UserError
+from data_download.messages import notice_stream
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Place = Literal["here", "threads", "processes", "cluster"]
+PROCESSES = 2  # each may hold TensorFlow; with the notebook's own, a third would pass 4 GB
+# TensorFlow keeps a little of every model, so joblib replaces a worker that has grown. That is what we want.
+ROUTINE_WARNINGS = r"A worker stopped while|Sending large graph|\d+ tasks"
+_inside_job = ContextVar("inside_job", default=False)
+
+
+class Bar(tqdm):
+    _lock = threading.RLock()  # tqdm's own is shared between processes, and leaks when a worker is stopped
+
+
+def in_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], what: str, *, local: bool = False
+) -> list[Result]:
+    """`function` of each item, in order: for work in NumPy or TensorFlow, which lets threads run."""
+    results = {}
+    with progress_bar(len(items), what) as bar:
+        for number, result in as_finished(function, items, choose_place("threads", len(items), local=local)):
+            results[number] = result
+            bar.update()
+    return [results[number] for number in range(len(items))]
+
+
+def choose_place(wanted: Place, jobs: int, *, local: bool = False) -> Place:
+    """The cluster if one is named, unless the work is `local`; and no workers where they cannot help."""
+    if _inside_job.get() or not jobs:
+        return "here"
+    if os.environ.get("SPECTROLAB_SCHEDULER") and not local:
+        return "cluster"
+    return wanted if jobs > 1 and _workers(wanted) > 1 else "here"
+
+
+def as_finished(function: Callable[[Item], Result], items: Sequence[Item], place: Place) -> Generator:
+    """Yield each item's number and result as soon as it is ready."""
+    with _thread_pools().limit(limits=1):
+        if place == "here":
+            alone = len(items) == 1  # a lone job may have workers and a progress bar of its own
+            for number, item in enumerate(items):
+                yield (number, function(item)) if alone else _job(function, number, item)
+            return
+        with _backend(place), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ROUTINE_WARNINGS)
+            jobs = (joblib.delayed(_job)(function, number, item) for number, item in enumerate(items))
+            yield from joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)(jobs)
+
+
+@contextmanager
+def progress_bar(total: int, what: str) -> Iterator[tqdm]:
+    """A bar whose clock ticks even during a long step."""
+    file = notice_stream()
+    layout = "{desc}: {n}/{total} |{bar:20}| {elapsed} gone, {remaining} left"
+    pace = {"delay": 2, "mininterval": 1, "miniters": 0, "smoothing": 0}
+    hidden = _inside_job.get() or total < 2
+    done = threading.Event()
+
+    def tick() -> None:
+        while not done.wait(1):
+            bar.update(0)
+
+    with Bar(total=total, desc=what, file=file, bar_format=layout, disable=hidden, **pace) as bar:
+        if not hidden:
+            threading.Thread(target=tick, daemon=True).start()
+        try:
+            yield bar
+        finally:
+            done.set()
+
+
+def in_own_process(function: Callable[[Item], Result], item: Item) -> Result:
+    """For a Dask worker, whose other threads draw from the generator that Keras takes its seeds from."""
+    multiprocessing.current_process().daemon = False  # or it may not start a process
+    with ProcessPoolExecutor(1, timeout=10) as child:
+        return child.submit(_job, function, 0, item).result()[1]
+
+
+def _job(function: Callable[[Item], Result], number: int, item: Item) -> tuple[int, Result]:
+    token = _inside_job.set(True)
+    try:
+        return number, function(item)
+    finally:
+        _inside_job.reset(token)
+
+
+def _workers(place: Place) -> int:
+    if place != "processes":
+        return joblib.cpu_count()
+    wanted = os.environ.get("SPECTROLAB_WORKERS") or str(PROCESSES)
+    if not wanted.isdecimal() or int(wanted) < 1:
+        raise UserError(f"SPECTROLAB_WORKERS must be a whole number from 1 up, not {wanted!r}.")
+    return min(int(wanted), joblib.cpu_count())
+
+
+@contextmanager
+def _backend(place: Place) -> Iterator[None]:
+    if place == "threads":
+        with joblib.parallel_config("threading", n_jobs=_workers(place)):
+            yield
+    elif place == "cluster":
+        with _connect(os.environ["SPECTROLAB_SCHEDULER"]), joblib.parallel_config("dask", n_jobs=-1):
+            yield
+    else:
+        with joblib.parallel_config("loky", n_jobs=_workers(place), inner_max_num_threads=1):
+            yield
+        # An idle worker would hold on to its memory, and to code that may be edited.
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """BLAS's own threads would compete with ours, and make sums depend on the number of cores."""
+    return ThreadpoolController()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from dask.distributed import Client
+
+        return Client(address, timeout=10)
+    except ImportError as error:
+        raise UserError('A cluster needs Dask: run pip install ".[cluster]" in the project.') from error
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}: {error}") from error

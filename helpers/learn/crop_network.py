@@ -1,0 +1,106 @@
+"""A small network that never sees the same input twice."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from ..backend import keras
+from ..sound.augmentation import augment
+from ..sound.features import looped
+from ..sound.recording import Recording
+from ..sound.scaling import relative_level
+from ..sound.snippets import Slicing, Snippet
+from ..sound.spectra import Spectrogram
+from .estimator import SLICING, SPECTROGRAM, AudioEstimator, in_chunks
+from .networks import small_cnn
+from .training import Batch, Batches, Network
+
+SHORTEST_CROP, LONGEST_CROP = 16, 96
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CropNetwork(AudioEstimator):
+    """It trains on random crops, with AdamW and a rate that ends at zero, so it needs no validation data.
+
+    >>> CropNetwork(epochs=5).fit(table, table["label"]).history_
+    """
+
+    model: Callable[..., Any] = small_cnn  # a function of (shape, classes) that returns a Keras model
+    spectrogram: Spectrogram = SPECTROGRAM
+    slicing: Slicing = SLICING
+    crop: int | None = None  # in frames; None fits it to the typical snippet
+    augment: bool = True  # pitch shifts, degraded copies and mixup
+    learning_rate: float = 5e-3
+    batch_size: int = 32
+    epochs: int = 10
+    steps_per_epoch: int | None = None  # None fits them to the amount of audio
+    random_state: int | None = None
+
+    has_network = True
+
+    def new_network(self, classes: int, crop: int | None = None) -> Network:
+        shape = (crop or self.crop or LONGEST_CROP, self.spectrogram.bands)
+        return Network.new(self.model, shape, classes, self.random_state or 0)
+
+    def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
+        examples = self.examples(recordings, table, self.slicing)
+        frames = pd.Series([snippet.stop - snippet.start for snippet in examples.snippets])
+        typical = frames.groupby(examples.owners).median().median()
+        self.crop_ = self.crop or int(np.clip(typical // 8 * 8, SHORTEST_CROP, LONGEST_CROP))
+        seconds = frames.sum() / self.spectrogram.frames_per_second
+        self.steps_per_epoch_ = self.steps_per_epoch or int(np.clip(11 * seconds ** (1 / 3), 30, 600))
+
+        network = self.new_network(len(self.classes_), self.crop_)
+        loss = keras.losses.CategoricalCrossentropy(label_smoothing=0.1)
+        network.model.compile(self._optimizer(), loss, metrics=["accuracy"], jit_compile=False)
+        batches = Batches(
+            examples,
+            len(self.classes_),
+            self._random_crops,
+            size=self.batch_size,
+            count=self.batch_size * self.steps_per_epoch_,
+            seed=self.random_state or 0,
+            balanced=True,
+        )
+        self.history_ = network.train(batches, self.epochs)
+        self.network_ = network
+
+    def classify(self, snippets: list[Snippet]) -> np.ndarray:
+        """The geometric mean over each snippet's crops."""
+        means = []
+        for chunk in in_chunks(snippets):
+            crops = [self._all_crops(snippet.power()) for snippet in chunk]
+            logs = np.log(self.network_.predict(np.concatenate(crops)) + 1e-9)
+            ends = np.cumsum([len(each) for each in crops])
+            means += [part.mean(axis=0) for part in np.split(logs, ends[:-1])]
+        return softmax(means, axis=1)
+
+    def _optimizer(self) -> Any:
+        steps = self.epochs * self.steps_per_epoch_
+        warm_up = steps // 10
+        rate = keras.optimizers.schedules.CosineDecay(
+            0.0, steps - warm_up, warmup_target=self.learning_rate, warmup_steps=warm_up
+        )
+        return keras.optimizers.AdamW(rate, weight_decay=0.05)
+
+    def _random_crops(self, snippets: list[Snippet], targets: np.ndarray, rng: np.random.Generator) -> Batch:
+        crops = []
+        for snippet in snippets:
+            power = snippet.power()
+            start = rng.integers(max(0, len(power) - self.crop_) + 1)
+            crop = looped(power, self.crop_)[start : start + self.crop_]
+            crops.append(relative_level(crop, power.mean()))
+        inputs = np.stack(crops)
+        return augment(inputs, targets, self.spectrogram, rng) if self.augment else (inputs, targets)
+
+    def _all_crops(self, power: np.ndarray) -> np.ndarray:
+        """Crops that cover a snippet and overlap by half."""
+        level = relative_level(looped(power, self.crop_), power.mean())
+        room = len(level) - self.crop_
+        starts = np.linspace(0, room, 1 + math.ceil(2 * room / self.crop_)).astype(int)
+        return np.stack([level[start : start + self.crop_] for start in starts])

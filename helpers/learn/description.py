@@ -1,0 +1,176 @@
+"""An estimator as plain JSON and arrays, and back. Only what prediction needs is kept, and never code."""
+
+import json
+import re
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from data_download import UserError
+
+from .. import learn
+from ..sound import scaling
+from ..sound.features import mfcc_statistics, rich_statistics
+from ..sound.snippets import Slicing
+from ..sound.spectra import Spectrogram
+from .ensemble import Ensemble
+from .estimator import AudioEstimator
+from .feature_classifiers import FeatureClassifier, FeatureRidge, FeatureSVM
+from .kernels import KernelModel
+
+FEATURES: dict[str, Any] = {"mfcc": mfcc_statistics, "statistics": rich_statistics}
+SCALINGS: dict[str, Any] = {
+    "min-max": scaling.min_max,
+    "z-score": scaling.z_score,
+    "z-score, rescaled": scaling.min_max,  # the same thing
+    "log": scaling.log_scale,
+    "decibels": scaling.scaled_decibels,
+}
+# Keras can rebuild layers that run code or open files. A saved network may hold only these, which cannot.
+PLAIN_PARTS = re.compile(
+    r"Functional|Sequential|InputLayer|__keras_tensor__|__tuple__|DTypePolicy|Dense|(Separable|Depthwise)?Conv[12]D"
+    r"|\w*Pooling[12]D|(Batch|Layer|Group)Normalization|\w*Dropout([12]D)?|GRU|LSTM|SimpleRNN|Bidirectional"
+    r"|Activation|\w*ReLU|Softmax|Reshape|Flatten|Permute|Rescaling|Add|Subtract|Multiply|Average|Concatenate"
+    r"|(Cropping|ZeroPadding)[12]D|Zeros|Ones|Constant|Orthogonal|(Glorot|He)(Uniform|Normal)|L1|L2|L1L2"
+)
+
+
+def describe(estimator: AudioEstimator) -> dict[str, Any]:
+    """Raises a UserError that says why, if the estimator cannot be saved. It need not be fitted for that."""
+    kernel, network = _parts(estimator)
+    recipe = {
+        "name": type(estimator).__name__,
+        "features": asdict(estimator.spectrogram),
+        "slicing": asdict(estimator.slicing),
+        "vote_overlap": estimator.voting.overlap,
+        **dict.fromkeys(["summary", "encoder", "model", "crop"]),
+    }
+    description: dict[str, Any] = {"recipe": recipe, "encoder_sha256": None, "network": None}
+    if kernel and hasattr(kernel.features, "encoder"):
+        recipe.update(summary="whisper", encoder=kernel.features.encoder)
+        description["encoder_sha256"] = kernel.features.weights.content
+    elif kernel:
+        recipe["summary"] = _name_of(kernel.features, FEATURES)
+    if network:
+        description["network"] = _layers_of(network)
+        recipe.update(model="network", **_inputs_of(network))
+    return description
+
+
+def learnt_arrays(estimator: AudioEstimator) -> dict[str, Any]:
+    kernel, network = _parts(estimator)
+    of_kernel = asdict(kernel.model_) if kernel else {}
+    weights = network.network_.model.get_weights() if network else []
+    arrays = {f"head/{name}": value for name, value in of_kernel.items() if value is not None}
+    return arrays | {f"network/{number:04d}": value for number, value in enumerate(weights)}
+
+
+def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | None) -> AudioEstimator:
+    """A fitted estimator. The parameters that only training uses are left at their defaults."""
+    recipe = description["recipe"]
+    overlap = 0 if recipe["slicing"]["elastic"] else recipe["vote_overlap"]
+    slicing = Slicing(**{**recipe["slicing"], "overlap": overlap})
+    common = {"spectrogram": Spectrogram(**recipe["features"]), "slicing": slicing}
+    parts: list[Any] = []
+    if recipe["summary"]:
+        parts.append(_kernel(description, _under("head/", arrays), encoder, common))
+    if recipe["model"]:
+        parts.append(_network(description, list(_under("network/", arrays).values()), common))
+    estimator: Any = parts[0] if len(parts) == 1 else Ensemble(*parts)
+    if len(parts) == 2:
+        estimator.kernel_, estimator.network_ = parts
+    for each in (*parts, estimator):
+        each.classes_ = np.array(description["labels"], object)
+    return estimator
+
+
+def _parts(estimator: Any) -> tuple[Any, Any]:
+    """Its classifier of features and its network, fitted if it is. Either may be None."""
+    if type(estimator) is Ensemble:
+        parts = (
+            getattr(estimator, "kernel_", estimator.kernel),
+            getattr(estimator, "network_", estimator.network),
+        )
+    else:
+        parts = (estimator, None) if isinstance(estimator, FeatureClassifier) else (None, estimator)
+    kernel, network = parts
+    plain_kernel = kernel is None or type(kernel) in (FeatureSVM, FeatureRidge)
+    plain_network = network is None or type(network) in (learn.CropNetwork, learn.SnippetNetwork)
+    if not (plain_kernel and plain_network):
+        raise UserError("This classifier cannot be saved: the file has no place for this kind of estimator.")
+    return parts
+
+
+def _name_of(function: Any, known: dict[str, Any]) -> str:
+    for name, each in known.items():
+        if function is each:
+            return name
+    own = getattr(function, "__name__", function)
+    raise UserError(f"This classifier cannot be saved: it uses {own}, and the file can hold no code.")
+
+
+def _inputs_of(network: Any) -> dict[str, Any]:
+    if isinstance(network, learn.CropNetwork):
+        return {"crop": getattr(network, "crop_", None)}
+    function, epsilon = network.scaling, 1e-10
+    if isinstance(function, partial) and set(function.keywords) == {"epsilon"}:
+        epsilon = function.keywords["epsilon"]
+        function = function.func
+    return {"scaling": _name_of(function, SCALINGS), "epsilon": epsilon, "image": network.image}
+
+
+def _layers_of(network: Any) -> dict[str, Any]:
+    model = (getattr(network, "network_", None) or network.new_network(classes=2)).model
+    try:
+        text = json.dumps({**json.loads(model.to_json()), "compile_config": None})
+        return json.loads(text, object_hook=_require_plain)
+    except (NotImplementedError, TypeError, ValueError) as error:
+        raise UserError(f"This classifier cannot be saved: {str(error).strip().splitlines()[0]}.") from error
+
+
+def _require_plain(part: dict[str, Any]) -> dict[str, Any]:
+    if "class_name" in part:
+        names = (part["class_name"], part.get("registered_name") or part["class_name"])
+        of_keras = (part.get("module") or "keras").split(".")[0] == "keras"
+        if not (of_keras and all(map(PLAIN_PARTS.fullmatch, names))):
+            raise ValueError(f"its network holds a {names[0]}, and only Keras's plain layers can be saved")
+    return part
+
+
+def _under(folder: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    return {name.removeprefix(folder): value for name, value in arrays.items() if name.startswith(folder)}
+
+
+def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | None, common: dict) -> Any:
+    recipe = description["recipe"]
+    features = FEATURES.get(recipe["summary"], rich_statistics)
+    if recipe["encoder"]:
+        features = learn.Whisper(encoder or recipe["encoder"])
+        if features.weights.content != description["encoder_sha256"]:
+            raise UserError(f"It was trained on other weights than those of {features.encoder}.")
+    kernel = (FeatureSVM if "duel_bias" in arrays else FeatureRidge)(features=features, **common)
+    kernel.model_ = KernelModel(**{**arrays, "layer": int(arrays["layer"])})
+    return kernel
+
+
+def _network(description: dict[str, Any], weights: list[Any], common: dict) -> Any:
+    recipe, text = description["recipe"], json.dumps(description["network"])
+    json.loads(text, object_hook=_require_plain)
+    from .training import Network, keras  # only now, because it loads TensorFlow
+
+    network: Any
+    if recipe["crop"]:
+        network = learn.CropNetwork(crop=recipe["crop"], **common)
+        network.crop_ = recipe["crop"]
+    else:
+        function = SCALINGS[recipe["scaling"]]
+        network = learn.SnippetNetwork(
+            scaling=partial(function, epsilon=recipe["epsilon"]) if recipe["scaling"] == "log" else function,
+            image=recipe["image"] and tuple(recipe["image"]),
+            vote_overlap=common["slicing"].overlap / common["slicing"].seconds,
+            **common,
+        )
+    network.network_ = Network(partial(keras.models.model_from_json, text), weights=weights)
+    return network

@@ -1,0 +1,121 @@
+"""What all our estimators share: recordings are cut into snippets, and the snippets vote."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from data_download import UserError
+
+from ..sound.decode import UnreadableAudio
+from ..sound.recording import Recording, read_all
+from ..sound.snippets import Slicing, Snippet, sounding_snippets
+from ..sound.spectra import Spectrogram
+from .splits import as_table
+from .voting import soft_vote
+
+SPECTROGRAM = Spectrogram(rate=16_000, n_fft=1024, hop=256, n_mels=80, lowest_hz=30)
+SLICING = Slicing(seconds=6, most=20, random=True, elastic=True)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Snippets to learn from."""
+
+    snippets: list[Snippet]
+    owners: np.ndarray  # the position of each one's recording in the training table
+    classes: np.ndarray  # the number of each one's class
+
+    def of(self, recordings: np.ndarray) -> "Examples":
+        """Only those of these recordings."""
+        kept = np.flatnonzero(np.isin(self.owners, recordings))
+        return Examples([self.snippets[i] for i in kept], self.owners[kept], self.classes[kept])
+
+    def weights(self) -> np.ndarray:
+        """A weight for each snippet, such that classes weigh the same, and recordings within a class."""
+        owners = pd.Series(self.owners)
+        per_recording = owners.groupby(self.owners).transform("size")
+        per_class = owners.groupby(self.classes).transform("nunique")
+        weights = 1 / (per_recording * per_class).to_numpy()
+        return weights / weights.mean()
+
+
+class AudioEstimator(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier whose X is a recordings table, or a list of paths.
+
+    A subclass has `spectrogram` and `slicing` among its parameters, and writes `learn` and `classify`.
+    """
+
+    spectrogram: Spectrogram
+    slicing: Slicing
+    has_network = False
+
+    def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
+        """Set the attributes that end in `_`. The table has a row for each recording."""
+        raise NotImplementedError
+
+    def classify(self, snippets: list[Snippet]) -> np.ndarray:
+        """Each snippet's probability of each of `classes_`."""
+        raise NotImplementedError
+
+    def precompute(self, X: Any) -> None:
+        """Put in the cache, on all cores, what several fits on parts of X would each compute."""
+
+    @property
+    def voting(self) -> Slicing:
+        """The slicing at prediction, when all of a recording is heard."""
+        return replace(self.slicing, most=None)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        table = as_table(X, label=y)
+        if table["label"].isna().any() or table["label"].nunique() < 2:
+            raise UserError("A classifier needs a label for every recording, and at least two classes.")
+        recordings = self.read(table)
+        self.classes_ = np.unique(table["label"])
+        self.learn(recordings, table.assign(audio=[recording.audio for recording in recordings]))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return soft_vote(self.predict_snippets(X)).to_numpy()
+
+    def predict_snippets(self, X: Any) -> pd.DataFrame:
+        """Probabilities for each recording (its position in X) and each snippet (its start in seconds)."""
+        check_is_fitted(self)
+        snippets, owners = cut(self.read(X), self.voting)
+        starts = [snippet.start_seconds for snippet in snippets]
+        index = pd.MultiIndex.from_arrays([owners, starts], names=["recording", "start"])
+        return pd.DataFrame(self.classify(snippets), index, self.classes_, dtype=float)
+
+    def read(self, X: Any) -> list[Recording]:
+        recordings = []
+        for found in read_all(as_table(X)["path"], self.spectrogram):
+            if isinstance(found, UnreadableAudio):
+                raise UnreadableAudio(found.path, f"{found.cause}. sound.usable(table) leaves it out.")
+            if found.silent:
+                raise UnreadableAudio(str(found.file), "silent. sound.usable(table) leaves it out.")
+            recordings.append(found)
+        return recordings
+
+    def examples(self, recordings: list[Recording], table: pd.DataFrame, slicing: Slicing) -> Examples:
+        snippets, owners = cut(recordings, slicing)
+        classes = pd.Index(self.classes_).get_indexer(table["label"])
+        return Examples(snippets, owners, classes[owners])
+
+
+def in_chunks(snippets: list[Snippet], size: int = 64) -> list[list[Snippet]]:
+    """The same snippets a few at a time, so that memory does not grow with their number."""
+    return [snippets[first : first + size] for first in range(0, len(snippets), size)]
+
+
+def cut(recordings: list[Recording], slicing: Slicing) -> tuple[list[Snippet], np.ndarray]:
+    """The snippets of all the recordings, and the position of each one's recording."""
+    by_recording = [sounding_snippets(recording, slicing) for recording in recordings]
+    owners = np.repeat(range(len(recordings)), [len(snippets) for snippets in by_recording])
+    return [snippet for snippets in by_recording for snippet in snippets], owners

@@ -1,0 +1,66 @@
+"""The features of many snippets: on all cores, and each computed once."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from data_download import UserError
+
+from ..jobs import cache
+from ..jobs.files import Unsure
+from ..jobs.hashing import hash_of
+from ..jobs.parallel import in_threads
+from ..sound.augmentation import degraded
+from ..sound.snippets import Snippet
+from ..sound.spectra import Spectrogram
+from .estimator import in_chunks
+
+Features = Callable[[np.ndarray, Spectrogram], np.ndarray]
+"""From a power spectrogram of any length to a row of values, or to a row for each layer of an encoder."""
+SNIPPETS_A_JOB = 8
+
+
+def extract(snippets: list[Snippet], features: Features, degradation: str | None = None) -> np.ndarray:
+    """(snippets, layers, values) for the snippets, or for degraded copies of them."""
+    if not callable(features):
+        raise UserError(f"features must be a function, such as sound.mfcc_statistics, not {features!r}.")
+    compute = partial(_compute, features=features, degradation=degradation)
+    code = _hash_if_sure(compute) if snippets[0].recording.key else None
+    if code is None:
+        return np.stack([compute(snippet) for snippet in snippets])
+    jobs = in_chunks(snippets, SNIPPETS_A_JOB)
+    return np.concatenate(in_threads(partial(_through_cache, compute=compute, code=code), jobs, "Features"))
+
+
+def _compute(snippet: Snippet, features: Features, degradation: str | None) -> np.ndarray:
+    power, recording = snippet.power(), snippet.recording
+    if degradation:
+        rng = np.random.default_rng([int(recording.audio[:8], 16), snippet.start])
+        power = degraded(power, degradation, recording.spectrogram, rng)
+    return np.atleast_2d(features(power, recording.spectrogram)).astype(np.float32)
+
+
+def _hash_if_sure(compute: Callable[[Snippet], np.ndarray]) -> str | None:
+    try:
+        return hash_of((compute, Snippet))
+    except Unsure:
+        return None
+
+
+def _through_cache(
+    snippets: list[Snippet], compute: Callable[[Snippet], np.ndarray], code: str
+) -> np.ndarray:
+    values = []
+    for snippet in snippets:
+        slicing = snippet.slicing
+        shaping = (slicing.elastic or slicing.seconds, slicing.normalise)
+        entry = cache.entry_path(
+            "features", snippet.recording.key, snippet.start, snippet.stop, shaping, code
+        )
+        if (stored := cache.read(entry)) is None:
+            computed = compute(snippet)
+            stored = computed.tobytes(), {"shape": computed.shape}
+            cache.write(entry, [stored[0]], stored[1])
+        values.append(np.frombuffer(stored[0], np.float32).reshape(stored[1]["shape"]))
+    return np.stack(values)

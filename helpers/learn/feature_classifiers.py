@@ -1,0 +1,102 @@
+"""Estimators that summarise each snippet in a row of features, and classify the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.svm import SVC
+
+from data_download import UserError
+
+from ..sound.augmentation import DEGRADATIONS
+from ..sound.features import mfcc_statistics, rich_statistics
+from ..sound.recording import Recording
+from ..sound.snippets import Slicing, Snippet
+from ..sound.spectra import Spectrogram
+from . import ridge
+from .estimator import SLICING, SPECTROGRAM, AudioEstimator, cut
+from .extraction import Features, extract
+from .kernels import KernelModel
+from .splits import validation_folds
+
+BASELINE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=128)
+BASELINE_SLICING = Slicing(seconds=30, most=4, random=True, elastic=True)
+COPY_WEIGHT = 0.1  # of a degraded copy, beside the snippet itself
+
+
+class FeatureClassifier(AudioEstimator):
+    features: Features
+    model_: KernelModel
+
+    def classify(self, snippets: list[Snippet]) -> np.ndarray:
+        return self.model_.probabilities(extract(snippets, self.features))
+
+    def precompute(self, X: Any) -> None:
+        extract(cut(self.read(X), self.slicing)[0], self.features)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FeatureSVM(FeatureClassifier):
+    """A support-vector machine with a radial kernel. As it stands, it is the `baseline` recipe.
+
+    >>> FeatureSVM(C=1).fit(table, table["label"]).predict(["new.wav"])
+    """
+
+    features: Features = mfcc_statistics
+    spectrogram: Spectrogram = BASELINE_SPECTROGRAM
+    slicing: Slicing = BASELINE_SLICING
+    C: float = 10
+
+    def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
+        examples = self.examples(recordings, table, self.slicing)
+        features = extract(examples.snippets, self.features)
+        if features.shape[1] > 1:
+            raise UserError("These features have several layers. FeatureRidge can choose among them.")
+        model = KernelModel.scaled_to(features, layer=0)
+        svm = SVC(C=self.C, gamma="auto").fit(model.examples, examples.classes, examples.weights())
+        self.model_ = model.with_svm(svm, examples.classes)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FeatureRidge(FeatureClassifier):
+    """Kernel ridge regression. It chooses its layer and its alpha on validation folds, listed in `trials_`.
+
+    >>> FeatureRidge(protocol="strict").fit(table, table["label"]).trials_
+    """
+
+    features: Features = rich_statistics
+    spectrogram: Spectrogram = SPECTROGRAM
+    slicing: Slicing = SLICING
+    alphas: Sequence[float] = (0.01, 0.1, 1.0)  # the regularisation strengths to try
+    augment: bool = True  # also learn from muffled, noisy and telephone-rate copies
+    protocol: str | None = None  # the rule for the validation folds; None keeps groups apart if there are any
+    random_state: int | None = None  # draws those folds
+
+    def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
+        examples = self.examples(recordings, table, self.slicing)
+        features, classes, weights = (
+            extract(examples.snippets, self.features),
+            examples.classes,
+            examples.weights(),
+        )
+        folds = validation_folds(table, self.protocol, self.random_state or 0)
+        masks = [(np.isin(examples.owners, fit), np.isin(examples.owners, held)) for fit, held in folds]
+        self.trials_ = ridge.validate(features, classes, weights, masks, self.alphas)
+        chosen = self.trials_.loc[self.trials_["val_loss"].idxmin()]
+        model = KernelModel.scaled_to(features, int(chosen["layer"]))
+        if self.augment:
+            copies = self.examples(recordings, table, replace(self.slicing, most=1))
+            features = np.concatenate([features, *self._degraded(copies.snippets)])
+            classes = np.concatenate([classes, np.tile(copies.classes, len(DEGRADATIONS))])
+            weights = np.concatenate([weights, np.tile(COPY_WEIGHT * copies.weights(), len(DEGRADATIONS))])
+        self.model_ = ridge.fit(model, features, classes, weights, chosen)
+
+    def precompute(self, X: Any) -> None:
+        super().precompute(X)
+        if self.augment:
+            self._degraded(cut(self.read(X), replace(self.slicing, most=1))[0])
+
+    def _degraded(self, snippets: list[Snippet]) -> list[np.ndarray]:
+        return [extract(snippets, self.features, degradation) for degradation in DEGRADATIONS]

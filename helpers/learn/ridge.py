@@ -1,0 +1,76 @@
+"""Kernel ridge regression as a classifier: validate its hyperparameters, then fit it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import sklearn
+from scipy.special import softmax
+from sklearn.kernel_ridge import KernelRidge
+
+from .kernels import KernelModel
+from .splits import Fold
+
+SHARPNESSES = np.geomspace(1, 30, 16)  # the outputs are multiplied by one of these before the softmax
+MOST_ROWS_TO_VALIDATE_ON = 1500  # a kernel method costs the cube of its rows
+MOST_ROWS_TO_FIT_ON = 6000
+
+
+def validate(
+    features: np.ndarray, classes: np.ndarray, weights: np.ndarray, folds: list[Fold], alphas: Sequence[float]
+) -> pd.DataFrame:
+    """The validation scores of each layer and regularisation strength. `folds` hold masks of the rows."""
+    rows = np.union1d(_draw_rows(weights, MOST_ROWS_TO_VALIDATE_ON), [np.argmax(side) for side in folds[0]])
+    folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
+    features, targets, weights = features[rows], _targets(classes)[rows], weights[rows]
+    held_rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
+    trials = []
+    for layer in range(features.shape[1]):
+        model = KernelModel.scaled_to(features, layer)
+        kernel = model.similarity(model.examples)
+        for alpha in alphas:
+            outputs = [
+                kernel[held][:, fit] @ _solve(kernel[fit][:, fit], targets[fit], weights[fit], alpha)
+                for fit, held in folds
+            ]
+            scores = _score(np.concatenate(outputs), targets[held_rows] > 0, weights[held_rows])
+            trials.append({"layer": layer, "alpha": alpha, **scores})
+    return pd.DataFrame(trials)
+
+
+def fit(
+    model: KernelModel, features: np.ndarray, classes: np.ndarray, weights: np.ndarray, chosen: pd.Series
+) -> KernelModel:
+    """Give a model examples and weights, with the `alpha` and `sharpness` of a row from `validate`."""
+    rows = _draw_rows(weights, MOST_ROWS_TO_FIT_ON)
+    model = replace(model, examples=model.standardise(features[rows]))
+    # The draw has favoured the small classes already, so each class's weights are brought back to its share.
+    shares = np.bincount(classes, weights) / weights.sum() * weights[rows].sum()
+    drawn = weights[rows] * shares[classes[rows]] / np.bincount(classes[rows], weights[rows])[classes[rows]]
+    solution = _solve(model.similarity(model.examples), _targets(classes)[rows], drawn, chosen["alpha"])
+    return replace(model, weights=(solution * chosen["sharpness"]).astype(np.float32))
+
+
+def _solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: float) -> np.ndarray:
+    weights = np.minimum(weights, 1000 * alpha).astype(np.float32)  # float32 needs that much regularisation
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        return KernelRidge(alpha, kernel="precomputed").fit(kernel, targets, weights).dual_coef_
+
+
+def _score(outputs: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> dict[str, float]:
+    chances = np.array([softmax(outputs * sharpness, axis=1)[truth] for sharpness in SHARPNESSES])
+    losses = np.average(-np.log(chances + 1e-9), axis=1, weights=weights)
+    accuracy = np.average(outputs.argmax(axis=1) == truth.argmax(axis=1), weights=weights)
+    return {"sharpness": SHARPNESSES[losses.argmin()], "val_loss": losses.min(), "val_accuracy": accuracy}
+
+
+def _draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
+    """At most so many rows, the weightier ones first, so that a small class keeps its few."""
+    lots = np.random.default_rng(0).exponential(size=len(weights)) / weights
+    return np.sort(np.argsort(lots)[:most])
+
+
+def _targets(classes: np.ndarray) -> np.ndarray:
+    count = classes.max() + 1
+    return np.eye(count, dtype=np.float32)[classes] - np.float32(1 / count)

@@ -1,0 +1,1 @@
+"""Export arrays as SLAPP, the pipeline of the genre article, writes them."""
