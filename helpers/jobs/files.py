@@ -94,5 +94,8 @@ def _listen(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if any("importlib" in frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe())):
         return  # Python is looking for a module.
+    path = os.path.abspath(os.fsdecode(arguments[0] or "."))
+    if event == "open" and os.path.isdir(path):
+        return  # That is how a temporary file with no name is made.
     for touched in list(_watchers.values()):
-        touched.add(os.path.abspath(os.fsdecode(arguments[0] or ".")))
+        touched.add(path)

@@ -5,16 +5,13 @@ The lessons hold copies of these functions, which `tools/copies.py` keeps the sa
 
 from typing import Any
 
-from .. import backend
+from ..backend import keras
 
-# Python compiles an imported name differently from an assigned one. With these assigned, a lesson's copy
-# and its original hash alike, and share their stored runs.
-keras = backend.keras
 layers = keras.layers
 Shape = tuple[int, ...]
 
 
-def batch_norm() -> Any:
+def batch_norm() -> keras.Layer:
     """With Keras's momentum of 0.99, the running averages lag far behind training."""
     return layers.BatchNormalization(momentum=0.9)
 
@@ -36,7 +33,7 @@ def residual_block(x: Any, filters: int) -> Any:
     return layers.Add()([x, shortcut])
 
 
-def mini_xception(shape: Shape, classes: int) -> Any:
+def mini_xception(shape: Shape, classes: int) -> keras.Model:
     """The CNN of Arriaga et al. (2017)."""
     image = keras.Input(shape)
     x = layers.Reshape((*shape, 1))(image)  # one channel, as in a grey photograph
@@ -60,7 +57,7 @@ def conv_block(x: Any, filters: int, kernel: Shape, strides: Shape, padding: str
     return layers.ReLU()(x)
 
 
-def crnn(shape: Shape, classes: int) -> Any:
+def crnn(shape: Shape, classes: int) -> keras.Model:
     """Our reconstruction of the genre article's CRNN."""
     snippet = keras.Input(shape)
     x = layers.Reshape((*shape, 1))(snippet)
@@ -76,7 +73,7 @@ def crnn(shape: Shape, classes: int) -> Any:
     return keras.Model(snippet, probabilities, name="crnn")
 
 
-def crnn_30s(shape: Shape, classes: int) -> Any:
+def crnn_30s(shape: Shape, classes: int) -> keras.Model:
     """A CRNN of half the size for whole tracks, with longer strides in time."""
     track = keras.Input(shape)
     x = layers.Reshape((*shape, 1))(track)
@@ -92,7 +89,7 @@ def crnn_30s(shape: Shape, classes: int) -> Any:
     return keras.Model(track, probabilities, name="crnn_30s")
 
 
-def small_cnn(shape: Shape, classes: int) -> Any:
+def small_cnn(shape: Shape, classes: int) -> keras.Model:
     """One 2-D convolution, three along time, and statistics pooling."""
     crop = keras.Input(shape)
     # With each band's mean gone, the network cannot lean on the microphone or the mastering.

@@ -111,6 +111,16 @@ def test_a_file_that_it_writes_is_written_again(notebook, tmp_path, monkeypatch,
         (tmp_path / "2.out").unlink()  # fails if the second pass came from the cache
 
 
+def test_a_temporary_file_does_not_count(notebook, tmp_path, monkeypatch, here):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    function = notebook("import tempfile\nf = lambda: tempfile.TemporaryFile().close() or time.time_ns()")[
+        "f"
+    ]
+    first = learn.repeat(function)
+    (tmp_path / "someone else's").touch()
+    assert learn.repeat(function).equals(first)
+
+
 def test_it_resumes_after_an_interruption(notebook, tmp_path, here):
     scope = notebook(
         "import random",

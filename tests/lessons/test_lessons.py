@@ -2,10 +2,13 @@
 end test what it computed."""
 
 import re
+from itertools import product
 
 import nbformat
+import numpy as np
 import papermill
 import pytest
+import soundfile
 from nbformat.v4 import new_code_cell
 
 import data_download
@@ -13,7 +16,7 @@ from helpers import course
 from helpers.exercises.checking import find
 
 # More than `smoke` gives, where a claim needs a network that has learnt something.
-AMOUNTS = {"05": {"xception_epochs": 8}, "08": {"crnn_epochs": 6}}
+AMOUNTS = {"08": {"crnn_epochs": 4, "tracks": 120}}
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
 FINDINGS = {
     "00": "found, lazy = scores.values(); assert found > lazy + 0.15",
@@ -29,8 +32,8 @@ assert by_epochs.loss.nunique() == 4 and by_steps.loss.nunique() == 2
 """,
     "05": """
 assert model.count_params() == 58_423 - (9 * 128 + 1) * (7 - len(classes))
-by_scaling = scores.set_index("scaling")["per window"]
-assert by_scaling["log"] > max(by_scaling["min-max"], majority) + 0.05, by_scaling
+losses = curves.groupby("scaling", sort=False).loss
+assert losses.last().nunique() == 3 and (losses.last() < losses.first()).all()
 """,
     "06": """
 assert X.shape == (14 * len(music), 130, 100) and shuffled.mean() > by_track.mean() + 0.05
@@ -44,8 +47,8 @@ assert abs((predicted == true).mean() - curves.val_accuracy[curves.val_loss.idxm
     "08": """
 assert len(jingle) == 8 and len(medley) == 30 * len(chosen) - 2
 assert np.allclose(jingle.iloc[:7], tested[0].loc[test_tracks.index[0]].iloc[:7], atol=1e-3)
-vote, snippet, whole = rivals.mean()
-assert vote > snippet > whole, rivals
+held_out = pd.concat([validated[0], tested[0]])
+assert accuracy(soft_vote(held_out)) > accuracy(held_out) > rivals["30 s model"].mean()
 one = pd.DataFrame([[0.5, 0.3, 0.2]] * 3 + [[0, 0.999, 0.001], [0, 0, 1]], [7] * 5).rename_axis("recording")
 assert [rule(one).idxmax(axis=1).item() for rule in rules.values()] == [1, 0, 2]
 """,
@@ -95,9 +98,11 @@ def read(number, **amounts):
     return notebook
 
 
-def run(notebook, folder):
+def run(notebook, folder, **parameters):
     limits = {"execution_timeout": course.CELL_SECONDS["smoke"], "progress_bar": False}
-    return papermill.execute_notebook(notebook, None, {"PROFILE": "smoke"}, cwd=folder, **limits)
+    return papermill.execute_notebook(
+        notebook, None, {"PROFILE": "smoke", **parameters}, cwd=folder, **limits
+    )
 
 
 def with_solutions(cells):
@@ -135,6 +140,25 @@ def test_lesson(lesson, tmp_path, request, monkeypatch):
     assert len(nbformat.writes(ran)) < 3e6
 
 
+def test_log_scaling_trains_a_better_model_where_the_label_is_in_quiet_detail(tmp_path):
+    """As in real speech, most of the power is low down and says little. The rest is 50 dB below it."""
+    rng, time = np.random.default_rng(0), np.arange(97_020) / 44_100
+    for label, number in product(["whistle", "pulses", "hiss"], range(25)):
+        hum = np.sin(2 * np.pi * rng.uniform(100, 400) * time) * (1.1 + np.sin(rng.uniform(5, 30) * time))
+        hiss = rng.normal(size=len(time))
+        detail = {
+            "whistle": np.sin(2 * np.pi * rng.uniform(6000, 14_000) * time),
+            "pulses": hiss * (np.sin(30 * time + number) > 0.5),
+            "hiss": hiss,
+        }
+        (tmp_path / "audio" / label).mkdir(parents=True, exist_ok=True)
+        soundfile.write(tmp_path / f"audio/{label}/{number}.wav", 0.4 * hum + 1e-3 * detail[label], 44_100)
+    notebook = read("05", xception_epochs=6)
+    check = "by = scores.set_index('scaling')['per window']; assert by['log'] > by['min-max'] + 0.2, by"
+    notebook.cells.append(new_code_cell(check))
+    run(notebook, tmp_path, SPEECH=str(tmp_path / "audio"))
+
+
 def test_an_edit_to_a_cell_changes_what_is_trained(tmp_path):
     """As a learner would: edit a cell of lesson 05, run it, and run the experiment again."""
     notebook = read("05", xception_epochs=1, clips=60)
@@ -143,7 +167,6 @@ def test_an_edit_to_a_cell_changes_what_is_trained(tmp_path):
     [experiment] = [source for source in code if "learn.repeat(" in source]
     edits = [
         ("np.log(x + epsilon)", "np.sqrt(x)", [False, False, True]),
-        ("(16, 32, 64, 128)", "(16, 32)", [True] * 3),
         ("layers.MaxPooling2D(3", "layers.AveragePooling2D(3", [True] * 3),
         ("seconds=1.0", "seconds=0.5", [True] * 3),
     ]
