@@ -1,15 +1,14 @@
-"""The two articles' experiments, as the tables of docs/results.md. Finished runs are kept, so it resumes.
+"""The two articles' experiments, by the lessons' own code, as the tables of docs/results.md.
 
-Without options each experiment has the amounts of the `paper` profile.
+Without options each experiment has the amounts of the `paper` profile. Finished runs are kept, so it resumes.
 """
 
 import argparse
-from dataclasses import replace
 
 import pandas as pd
+from lesson import run_lesson
 
-import data_download
-from helpers import get_profile, learn
+from helpers import get_profile
 
 PAPER = get_profile("paper")
 
@@ -21,59 +20,41 @@ def summary(frame: pd.DataFrame, by: list[str], measures: list[str]) -> str:
 
 
 def scalings(args: argparse.Namespace) -> None:
-    recipe = replace(learn.XCEPTION, epochs=args.epochs or PAPER.xception_epochs)
-    recipes = [replace(recipe, name=name, scaling=name) for name in ("min-max", "z-score", "log")]
-    runs = learn.sweep(data_download.load(args.speech), recipes, seeds=args.seeds)
-    print(summary(learn.results(runs), ["recipe"], ["snippet_accuracy", "accuracy", "majority"]))
-    epochs = learn.histories(runs)
-    best = epochs.loc[epochs.groupby(["recipe", "seed"])["val_loss"].idxmin()]
-    print("The epochs that were kept:", best.groupby("recipe")["epoch"].agg(list).to_dict())
+    epochs = args.epochs or PAPER.xception_epochs
+    cells = run_lesson("05", args.speech, profile="paper", seeds=args.seeds, xception_epochs=epochs)
+    print(summary(cells["scores"], ["scaling"], ["per window", "per recording"]))
+    print(f"The largest class, per window: {cells['majority']:.1%}")
 
 
 def batches(args: argparse.Namespace) -> None:
-    epochs = args.epochs or PAPER.search_epochs
-    budgets = {
-        "min-max, equal epochs": {"scaling": "min-max"},
-        "log, equal epochs": {},
-        "log, equal steps": {"steps_per_epoch": args.steps // epochs},
-    }
-    recipes = [
-        replace(learn.XCEPTION, name=name, batch_size=size, epochs=epochs, **settings)
-        for name, settings in budgets.items()
-        for size in args.sizes
-    ]
-    runs = learn.histories(learn.sweep(data_download.load(args.speech), recipes, seeds=args.seeds))
-    print(summary(runs[runs["epoch"] == epochs], ["recipe", "batch_size"], ["val_accuracy"]))
+    amounts = {"search_epochs": args.epochs or PAPER.search_epochs, "search_steps": args.steps}
+    cells = run_lesson(
+        "04", args.speech, profile="paper", seeds=args.seeds, batch_sizes=tuple(args.sizes), **amounts
+    )
+    print(summary(cells["by_epochs"], ["scaling", "batch_size"], ["val_accuracy"]))
+    print(summary(cells["by_steps"], ["batch_size"], ["val_accuracy"]))
 
 
 def conquer(args: argparse.Namespace) -> None:
-    music = data_download.load(args.music)
-    runs = learn.sweep(music, [learn.CRNN], seeds=args.seeds)
-    whole = learn.sweep(
-        music, [replace(learn.CRNN_30S, epochs=args.epochs or PAPER.crnn_30s_epochs)], seeds=args.seeds
-    )
-    print(summary(learn.results(runs + whole), ["recipe"], ["snippet_accuracy", "accuracy"]))
-    rules = pd.concat(
-        learn.results(runs, how=rule).assign(rule=rule) for rule in [*learn.AGGREGATORS, "learned"]
-    )
-    print(summary(rules, ["rule"], ["accuracy"]))
-    heard = pd.concat(learn.results(runs, heard=seconds).assign(heard=seconds) for seconds in (3, 10, 20, 30))
-    print(summary(heard, ["heard"], ["accuracy"]))
-    epochs = learn.histories(runs + whole)
-    best = epochs.loc[epochs.groupby(["recipe", "seed"])["val_loss"].idxmin()]
-    print(summary(best, ["recipe"], ["precision", "recall", "val_precision", "val_recall", "val_accuracy"]))
-    print("The epochs that were kept:", best.groupby("recipe")["epoch"].agg(list).to_dict())
+    epochs = args.epochs or PAPER.crnn_30s_epochs
+    cells = run_lesson("08", args.music, profile="paper", seeds=args.seeds, crnn_30s_epochs=epochs)
+    print(summary(cells["rivals"].melt(var_name="method"), ["method"], ["value"]))
+    print(summary(cells["listening"], ["snippets heard", "rule"], ["accuracy"]))
+    curves = cells["curves"].assign(model="crnn")
+    best = curves.loc[curves.groupby("seed")["val_loss"].idxmin()]
+    print(summary(best, ["model"], ["precision", "recall", "val_precision", "val_recall", "val_accuracy"]))
+    print("The epochs that were kept:", best["epoch"].tolist())
 
 
 if __name__ == "__main__":
     experiments = {function.__name__: function for function in (scalings, batches, conquer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", choices=experiments)
-    parser.add_argument("--speech", default="savee")
-    parser.add_argument("--music", default="gtzan")
     parser.add_argument("--seeds", type=int, default=PAPER.seeds)
     parser.add_argument("--epochs", type=int, help="for conquer, those of the 30 s model")
     parser.add_argument("--steps", type=int, default=PAPER.search_steps)
     parser.add_argument("--sizes", type=int, nargs="+", default=PAPER.batch_sizes)
+    parser.add_argument("--speech", default="savee")
+    parser.add_argument("--music", default="gtzan")
     arguments = parser.parse_args()
     experiments[arguments.experiment](arguments)

@@ -5,17 +5,20 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import psutil
+from lesson import run_lesson
+from threadpoolctl import threadpool_limits
 
 import data_download
 import helpers
 from helpers import learn, sound
-from helpers.sound.parallel import in_threads
+from helpers.jobs.parallel import in_threads
+from helpers.learn.estimator import cut
+from helpers.learn.kernels import KernelModel
+from helpers.sound.spectra import power_blocks
 
 TIME_THE_WIDGETS = """
 import gc, statistics, time
@@ -39,15 +42,6 @@ def seconds(work: Callable[[], Any], repeats: int = 3) -> float:
     return statistics.median(once() for _ in range(repeats))
 
 
-def spectrograms(dataset: str) -> None:
-    from plain import mel_snippets
-
-    tracks = [sound.load_audio(path) for path in data_download.load(dataset)["path"][::3]]
-    ours = seconds(lambda: in_threads(partial(sound.spectrogram, features=sound.Features()), tracks, "Ours"))
-    loop = seconds(lambda: [len(mel_snippets(track)) for track in tracks])
-    print(f"{len(tracks)} tracks: {ours:.2f} s against {loop:.2f} s, {loop / ours:.1f}x")
-
-
 def predict(model: str, *folders: str) -> None:
     classifier = helpers.load(model)
     for folder in folders:
@@ -55,54 +49,68 @@ def predict(model: str, *folders: str) -> None:
         paths, length = list(table["path"]), table["seconds"].sum()
         alone = seconds(lambda paths=paths: [classifier.predict(path) for path in paths])  # type: ignore[misc]
         together = seconds(partial(classifier.predict_all, paths))
-        name = table.attrs["name"]
+        name = data_download.name_of(table)
         print(
             f"{name}: predict {length / alone:,.0f}x real time, predict_all {length / together:,.0f}x;",
             end=" ",
         )
 
 
-def train_briefly(known: str, split: str) -> None:
-    """The default recipe with a fifth of its steps, from audio to verdicts."""
-    classifier, _ = helpers.train(known, replace(learn.FAST, epochs=2), quiet=True)
-    test = data_download.load(split).query("split == 'test'")
-    print(f"{np.mean(test['label'] == [each.label for each in classifier.predict_all(test['path'])]):.3f}")
-
-
 def crnn(csv: str) -> None:
-    [run] = learn.sweep(data_download.load(csv), [learn.CRNN], protocol="grouped")
-    snippets = sound.snippet_set(run.table.loc[run.split.train], learn.CRNN.features, learn.CRNN.slicing)
-    scores = learn.results([run]).iloc[0]
-    pace = len(snippets) * len(run.history) / run.seconds
-    print(f"{pace:.0f} snippets/s; accuracy {scores.accuracy:.3f}, per snippet {scores.snippet_accuracy:.3f}")
+    table = data_download.load(csv)
+    known, test = table[table["split"] != "test"], table[table["split"] == "test"]
+    started = time.perf_counter()
+    model: Any = learn.get_recipe("crnn").fit(known, known["label"])
+    snippets = cut(model.read(known[known["split"] == "train"]), model.slicing)[0]
+    pace = len(snippets) * len(model.history_) / (time.perf_counter() - started)
+    chosen = model.predict_snippets(test).idxmax(axis=1)
+    per_snippet = np.mean(chosen == test["label"].to_numpy()[chosen.index.get_level_values("recording")])
+    accuracy = model.score(test, test["label"])
+    print(f"{pace:.0f} snippets/s; accuracy {accuracy:.3f}, per snippet {per_snippet:.3f}")
 
 
-def sweep(dataset: str, seeds: str, epochs: str, *sizes: str) -> None:
-    recipes = [replace(learn.XCEPTION, batch_size=int(size), epochs=int(epochs)) for size in sizes]
-    learn.sweep(data_download.load(dataset), recipes, seeds=int(seeds))
-
-
-def fifty_runs(dataset: str) -> None:
-    table, used = data_download.load(dataset)[::4], []
-    for seeds in range(10, 51, 10):
-        learn.sweep(table, [replace(learn.XCEPTION, epochs=1, steps_per_epoch=5)], seeds=seeds)
-        used.append(sum(p.memory_info().rss for p in [psutil.Process(), *psutil.Process().children()]) / 1e9)
-    print("GB in all processes after each ten runs:", np.round(used, 2).tolist())
+def sweep(seeds: str, epochs: str, *sizes: str) -> None:
+    cells = run_lesson("04", "savee", until="learn.repeat(", search_epochs=int(epochs))
+    choices = {"scaling": cells["log_scale"], "batch_size": list(map(int, sizes)), "seed": range(int(seeds))}
+    learn.repeat(cells["equal_epochs"], **choices)
 
 
 def whisper(dataset: str) -> None:
     """All clips at their own length, against eight of them padded to 30 s and scaled up."""
-    from helpers.learn.summarising import summarise
-
-    recipe = learn.WHISPER
-    snippets = sound.snippet_set(data_download.load(dataset), recipe.features, recipe.slicing)
-    summarise(snippets[0], recipe)
-    ours = seconds(lambda: learn.summaries(snippets, recipe), repeats=1)
-    long = [np.pad(snippets[i], ((0, 3000 - len(snippets[i])), (0, 0))) for i in range(8)]
-    padded = (
-        seconds(lambda: in_threads(partial(summarise, recipe=recipe), long, "Padded"), 1) * len(snippets) / 8
-    )
+    model: Any = learn.get_recipe("whisper")
+    table = data_download.load(dataset)
+    snippets = cut(model.read(table), model.slicing)[0]
+    embed = partial(model.features, spectrogram=model.spectrogram)
+    embed(snippets[0].power())
+    ours = seconds(lambda: model.precompute(table), repeats=1)
+    long = [np.pad(each.power(), ((0, 3000 - len(each.power())), (0, 0))) for each in snippets[:8]]
+    padded = seconds(lambda: in_threads(embed, long, "Padded"), repeats=1) * len(snippets) / 8
     print(f"{ours:.0f} s against {padded:.0f} s, {padded / ours:.1f}x")
+
+
+def libraries(dataset: str) -> None:
+    """Each piece of arithmetic that the helpers keep, against the library call that would replace it."""
+    import librosa
+    from sklearn.metrics.pairwise import rbf_kernel
+
+    def compare(name: str, ours: Callable[[], Any], theirs: Callable[[], Any], repeats: int) -> None:
+        mine, other = (1000 * seconds(work, repeats) for work in (ours, theirs))
+        print(f"{name}: {mine:.1f} ms against {other:.1f} ms;", end=" ")
+
+    track = sound.load_audio(data_download.load(dataset)["path"][0])
+    examples = np.random.default_rng(0).normal(size=(6000, 1, 782)).astype(np.float32)
+    kernel = KernelModel.scaled_to(examples, 0)
+    row = kernel.examples[:1]
+    network, crops = learn.CropNetwork().new_network(6), np.zeros((5, 96, 80), np.float32)
+    with threadpool_limits(1):
+        compare(
+            "mel spectrogram of 30 s",
+            lambda: list(power_blocks([track], sound.Spectrogram())),
+            lambda: librosa.feature.melspectrogram(y=track, n_mels=100),
+            repeats=51,
+        )
+        compare("kernel", lambda: kernel.similarity(row), lambda: rbf_kernel(row, kernel.examples), 51)
+    compare("network", lambda: network.predict(crops), lambda: network.model.predict(crops, verbose=0), 21)
 
 
 def widgets(number: str) -> None:
@@ -112,9 +120,11 @@ def widgets(number: str) -> None:
     from helpers import course
 
     notebook = nbformat.read(course.lessons([number])[0], 4)
-    notebook.cells = [cell for cell in notebook.cells if "model.fit(" not in cell.source]
+    notebook.cells = [cell for cell in notebook.cells if "live_curves" not in cell.source]
     notebook.cells.append(nbformat.v4.new_code_cell(TIME_THE_WIDGETS))
-    ran = papermill.execute_notebook(notebook, None, progress_bar=False, cwd=os.environ["SPECTROLAB_HOME"])
+    ran = papermill.execute_notebook(
+        notebook, None, {"PROFILE": "smoke"}, progress_bar=False, cwd=os.environ["SPECTROLAB_HOME"]
+    )
     print("".join(output.text for output in ran.cells[-1].outputs))
 
 

@@ -40,7 +40,7 @@ def plain_crnn(classes: int) -> Any:
 
 
 def train_and_predict(csv: str) -> None:
-    """From audio to verdicts with the article's training settings, on the CSV's own split."""
+    """From audio to predictions with the article's training settings, on the CSV's own split."""
     import keras
 
     keras.utils.set_random_seed(0)
@@ -72,27 +72,17 @@ def train_and_predict(csv: str) -> None:
     )
 
 
-def serial_sweep(dataset: str, seeds: str, epochs: str, *sizes: str) -> None:
-    """One model after another, from arrays in memory, on TensorFlow's own choice of threads."""
-    import keras
+def serial_sweep(seeds: str, epochs: str, *sizes: str) -> None:
+    """Lesson 04's search as a plain loop, on TensorFlow's own choice of threads."""
     import tensorflow as tf
 
     tf.constant(0)  # starts TensorFlow before the helpers can set its threads
-    import data_download
-    from helpers import learn, sound
-    from helpers.learn.inputs import network_input
+    from lesson import run_lesson
 
-    table, recipe = sound.usable(data_download.load(dataset)), learn.XCEPTION
-    snippets = sound.snippet_set(table, recipe.features, recipe.slicing)
-    x = np.stack([network_input(snippets[i], recipe) for i in range(len(snippets))])
-    y, labels = pd.factorize(snippets.table["label"])
+    cells = run_lesson("04", "savee", until="learn.repeat(", search_epochs=int(epochs))
     for seed in range(int(seeds)):
-        [split] = learn.make_splits(table, "random", seed=seed, shares=recipe.shares)
-        train, held = (np.isin(snippets.table["recording"], part) for part in (split.train, split.validation))
         for size in map(int, sizes):
-            model = learn.models.mini_xception((48, 48), len(labels))
-            model.compile(keras.optimizers.SGD(0.01), "sparse_categorical_crossentropy", metrics=["accuracy"])
-            model.fit(x[train], y[train], size, int(epochs), validation_data=(x[held], y[held]), verbose=0)
+            cells["equal_epochs"](cells["log_scale"], size, seed)
 
 
 if __name__ == "__main__":

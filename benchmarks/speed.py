@@ -22,7 +22,8 @@ import psutil
 import soundfile
 
 import data_download
-from helpers import course, learn, sound
+from helpers import course, sound
+from helpers.learn.splits import share_out
 
 HERE = Path(__file__).parent
 OURS = [sys.executable, "-m", "helpers.cli"]
@@ -80,16 +81,19 @@ def prepare(work: Path) -> None:
         measure(f"{name}: librosa loop", *PLAIN, "snippet_loop", folder)
         for state in ("cold", "warm"):
             measure(f"{name}: prepare, {state}", *OURS, "prepare", folder, "--out", work / "out")
-    measure("spectrogram stage", *CALLS, "spectrograms", "gtzan", show=True)
+
+
+def libraries(work: Path) -> None:
+    measure("our arithmetic against the libraries'", *CALLS, "libraries", "gtzan", show=True)
 
 
 def _one_split(work: Path) -> Path:
     """The article's split with seed 0, as a CSV that both sides read."""
     table = data_download.load("gtzan")[["path", "label"]]
-    [split] = learn.make_splits(table, "random")
-    for part in ("train", "validation", "test"):
-        table.loc[getattr(split, part), "split"] = part
-    table.dropna().to_csv(work / "split.csv", index=False)
+    table = sound.usable(table)
+    for part, rows in zip(("train", "validation", "test"), share_out(table, (0.1, 0.1), seed=0), strict=True):
+        table.loc[rows, "split"] = part
+    table[["path", "label", "split"]].to_csv(work / "split.csv", index=False)
     return work / "split.csv"
 
 
@@ -99,13 +103,10 @@ def train(work: Path) -> None:
     table.drop(index=test.index, columns="split").to_csv(work / "known.csv", index=False)
     for state in ("cold", "warm"):
         measure(f"train, {state}", *OURS, "train", work / "known.csv", "--out", work / "model")
-    verdicts = json.loads(
+    predictions = json.loads(
         measure("predict the test tracks", *OURS, "predict", work / "model", *test["path"], "--json")
     )
-    print(f"| their accuracy | | | | {np.mean(test['label'] == [v['label'] for v in verdicts]):.3f} |")
-    shutil.rmtree(work / "cache")
-    files = (work / "known.csv", work / "split.csv")
-    measure("train and predict with a fifth of the steps", *CALLS, "train_briefly", *files, show=True)
+    print(f"| their accuracy | | | | {np.mean(test['label'] == [v['label'] for v in predictions]):.3f} |")
     measure("model loaded", *CALLS, "predict", work / "model", GTZAN, mp3s(work), SAVEE, show=True)
     with soundfile.SoundFile(work / "long.wav", "w", 22_050, 1) as file:
         for count, path in enumerate(table["path"][:360], 1):
@@ -121,15 +122,14 @@ def train(work: Path) -> None:
 
 
 def crnn(work: Path) -> None:
-    measure("plain CRNN, audio to verdicts", *PLAIN, "train_and_predict", _one_split(work), show=True)
-    measure("crnn recipe, audio to verdicts", *CALLS, "crnn", work / "split.csv", show=True)
+    measure("plain CRNN, audio to predictions", *PLAIN, "train_and_predict", _one_split(work), show=True)
+    measure("crnn recipe, audio to predictions", *CALLS, "crnn", work / "split.csv", show=True)
 
 
 def sweep(work: Path) -> None:
-    amounts = ("savee", 2, 6, 5, 25, 125)  # seeds, epochs, batch sizes
+    amounts = (2, 6, 5, 25, 125)  # seeds, epochs, batch sizes
     measure("sweep", *CALLS, "sweep", *amounts)
     measure("serial loop", *PLAIN, "serial_sweep", *amounts)
-    measure("fifty runs", *CALLS, "fifty_runs", "savee", show=True)
 
 
 def whisper(work: Path) -> None:
@@ -141,7 +141,10 @@ def lessons(work: Path) -> None:
     for state in ("cold", "warm"):
         for number in numbers:
             measure(f"lesson {number}, {state}", *OURS, "run", number, "--out", Path("out") / state)
-    for number in numbers:
+
+
+def widgets(work: Path) -> None:
+    for number in (lesson.name[:2] for lesson in course.lessons()):
         measure(f"widgets of {number}", *CALLS, "widgets", number, show=True)
 
 
@@ -167,7 +170,7 @@ def scale(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    everything = (start_up, prepare, train, crnn, sweep, whisper, lessons, smoke, scale)
+    everything = (start_up, prepare, libraries, train, crnn, sweep, whisper, lessons, widgets, smoke, scale)
     cases = {case.__name__: case for case in everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all by default: {', '.join(cases)}")

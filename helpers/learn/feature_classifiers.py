@@ -76,11 +76,8 @@ class FeatureRidge(FeatureClassifier):
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         examples = self.examples(recordings, table, self.slicing)
-        features, classes, weights = (
-            extract(examples.snippets, self.features),
-            examples.classes,
-            examples.weights(),
-        )
+        features = extract(examples.snippets, self.features)
+        classes, weights = examples.classes, examples.weights()
         folds = validation_folds(table, self.protocol, self.random_state or 0)
         masks = [(np.isin(examples.owners, fit), np.isin(examples.owners, held)) for fit, held in folds]
         self.trials_ = ridge.validate(features, classes, weights, masks, self.alphas)
