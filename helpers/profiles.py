@@ -8,6 +8,7 @@ import pandas as pd
 import data_download
 from data_download import UserError
 
+from .jobs import parallel
 from .sound.auditing import usable
 
 PROFILES = ("smoke", "workshop", "paper")
@@ -28,6 +29,7 @@ AMOUNTS: dict[str, tuple] = {
     "encoder":           ("whisper-tiny",  "whisper-small",  "whisper-small"),
 }
 # fmt: on
+WORKERS = {"smoke": 2, "workshop": 2, "paper": 1}  # two batches of 485, or of 1,000 tracks, would pass 4 GB
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,10 @@ class Profile:
 
 
 def get_profile(name: str, *used: str) -> Profile:
-    """A profile by name. Prints how the amounts that a lesson has `used` fall short of the articles'."""
+    """Start working to a profile. Prints how the amounts that a lesson has `used` fall short of `paper`."""
     if name not in PROFILES:
         raise UserError(f"Unknown profile {name!r}. Choose from {', '.join(PROFILES)}.")
+    parallel.default_processes = WORKERS[name]
     amounts = {key: values[PROFILES.index(name)] for key, values in AMOUNTS.items()}
     for key in used:
         here, full = (len(v) if isinstance(v, tuple) else v for v in (amounts[key], AMOUNTS[key][-1]))

@@ -5,13 +5,13 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal, TypeVar
 
 import joblib
-from joblib.externals.loky import ProcessPoolExecutor, get_reusable_executor
+from joblib.externals.loky import ProcessPoolExecutor, as_completed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -21,8 +21,12 @@ from data_download.messages import notice_stream
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Place = Literal["here", "threads", "processes", "cluster"]
-PROCESSES = 2  # each may hold TensorFlow; with the notebook's own, a third would pass 4 GB
-# TensorFlow keeps a little of every model, so joblib replaces a worker that has grown. That is what we want.
+# Each may hold TensorFlow; with the notebook's own, a third would pass 4 GB. A profile may lower it.
+default_processes = 2
+# TensorFlow keeps a little of every model. A worker that has grown is replaced, which a notebook cannot be.
+MOST_JOBS_HERE = 20
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
 ROUTINE_WARNINGS = r"A worker stopped while|Sending large graph|\d+ tasks"
 _inside_job = ContextVar("inside_job", default=False)
 
@@ -49,6 +53,8 @@ def choose_place(wanted: Place, jobs: int, *, local: bool = False) -> Place:
         return "here"
     if os.environ.get("SPECTROLAB_SCHEDULER") and not local:
         return "cluster"
+    if wanted == "processes" and jobs > MOST_JOBS_HERE:
+        return wanted
     return wanted if jobs > 1 and _workers(wanted) > 1 else "here"
 
 
@@ -60,10 +66,10 @@ def as_finished(function: Callable[[Item], Result], items: Sequence[Item], place
             for number, item in enumerate(items):
                 yield (number, function(item)) if alone else _job(function, number, item)
             return
-        with _backend(place), warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ROUTINE_WARNINGS)
-            jobs = (joblib.delayed(_job)(function, number, item) for number, item in enumerate(items))
-            yield from joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)(jobs)
+            run = _in_processes if place == "processes" else partial(_in_joblib, place)
+            yield from run([partial(_job, function, number, item) for number, item in enumerate(items)])
 
 
 @contextmanager
@@ -106,25 +112,27 @@ def _job(function: Callable[[Item], Result], number: int, item: Item) -> tuple[i
 def _workers(place: Place) -> int:
     if place != "processes":
         return joblib.cpu_count()
-    wanted = os.environ.get("SPECTROLAB_WORKERS") or str(PROCESSES)
+    wanted = os.environ.get("SPECTROLAB_WORKERS") or str(default_processes)
     if not wanted.isdecimal() or int(wanted) < 1:
         raise UserError(f"SPECTROLAB_WORKERS must be a whole number from 1 up, not {wanted!r}.")
     return min(int(wanted), joblib.cpu_count())
 
 
-@contextmanager
-def _backend(place: Place) -> Iterator[None]:
-    if place == "threads":
-        with joblib.parallel_config("threading", n_jobs=_workers(place)):
-            yield
-    elif place == "cluster":
-        with _connect(os.environ["SPECTROLAB_SCHEDULER"]), joblib.parallel_config("dask", n_jobs=-1):
-            yield
-    else:
-        with joblib.parallel_config("loky", n_jobs=_workers(place), inner_max_num_threads=1):
-            yield
-        # An idle worker would hold on to its memory, and to code that may be edited.
-        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+def _in_processes(jobs: list[Callable[[], Result]]) -> Iterator[Result]:
+    """joblib's own pool, used directly because `joblib.Parallel` never starts a lone worker."""
+    pool = ProcessPoolExecutor(_workers("processes"), env=ONE_THREAD)
+    try:
+        for finished in as_completed(map(pool.submit, jobs)):
+            yield finished.result()
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _in_joblib(place: Place, jobs: list[Callable[[], Result]]) -> Iterator[Result]:
+    client = _connect(os.environ["SPECTROLAB_SCHEDULER"]) if place == "cluster" else nullcontext()
+    with client, joblib.parallel_config("dask" if place == "cluster" else "threading", n_jobs=-1):
+        run = joblib.Parallel(return_as="generator_unordered", batch_size=1)
+        yield from run(joblib.delayed(job)() for job in jobs)
 
 
 @cache

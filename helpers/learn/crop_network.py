@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
 from .estimator import SLICING, SPECTROGRAM, AudioEstimator, in_chunks
 from .networks import small_cnn
-from .training import Batch, Batches, Network
+from .training import Batch, Batches, Network, built
 
 SHORTEST_CROP, LONGEST_CROP = 16, 96
 
@@ -45,7 +46,7 @@ class CropNetwork(AudioEstimator):
 
     def new_network(self, classes: int, crop: int | None = None) -> Network:
         shape = (crop or self.crop or LONGEST_CROP, self.spectrogram.bands)
-        return Network.new(self.model, shape, classes, self.random_state or 0)
+        return Network(partial(built, self.model, shape, classes), self.random_state or 0)
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         examples = self.examples(recordings, table, self.slicing)

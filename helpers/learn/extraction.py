@@ -1,6 +1,7 @@
 """The features of many snippets: on all cores, and each computed once."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -26,11 +27,11 @@ def extract(snippets: list[Snippet], features: Features, degradation: str | None
     if not callable(features):
         raise UserError(f"features must be a function, such as sound.mfcc_statistics, not {features!r}.")
     compute = partial(_compute, features=features, degradation=degradation)
-    code = _hash_if_sure(compute) if snippets[0].recording.key else None
-    if code is None:
-        return np.stack([compute(snippet) for snippet in snippets])
-    jobs = in_chunks(snippets, SNIPPETS_A_JOB)
-    return np.concatenate(in_threads(partial(_through_cache, compute=compute, code=code), jobs, "Features"))
+    if snippets[0].recording.key:  # audio that is heard only once has none
+        with suppress(Unsure):
+            through_cache = partial(_through_cache, compute=compute, code=hash_of((compute, Snippet)))
+            return np.concatenate(in_threads(through_cache, in_chunks(snippets, SNIPPETS_A_JOB), "Features"))
+    return np.stack([compute(snippet) for snippet in snippets])
 
 
 def _compute(snippet: Snippet, features: Features, degradation: str | None) -> np.ndarray:
@@ -41,23 +42,13 @@ def _compute(snippet: Snippet, features: Features, degradation: str | None) -> n
     return np.atleast_2d(features(power, recording.spectrogram)).astype(np.float32)
 
 
-def _hash_if_sure(compute: Callable[[Snippet], np.ndarray]) -> str | None:
-    try:
-        return hash_of((compute, Snippet))
-    except Unsure:
-        return None
-
-
-def _through_cache(
-    snippets: list[Snippet], compute: Callable[[Snippet], np.ndarray], code: str
-) -> np.ndarray:
+def _through_cache(snippets: list[Snippet], compute: Callable[..., np.ndarray], code: str) -> np.ndarray:
     values = []
     for snippet in snippets:
         slicing = snippet.slicing
         shaping = (slicing.elastic or slicing.seconds, slicing.normalise)
-        entry = cache.entry_path(
-            "features", snippet.recording.key, snippet.start, snippet.stop, shaping, code
-        )
+        place = (snippet.recording.key, snippet.start, snippet.stop)
+        entry = cache.entry_path("features", place, shaping, code)
         if (stored := cache.read(entry)) is None:
             computed = compute(snippet)
             stored = computed.tobytes(), {"shape": computed.shape}

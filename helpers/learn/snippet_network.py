@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..sound.spectra import ARTICLE_SPECTROGRAM, Spectrogram
 from .estimator import AudioEstimator, Examples, in_chunks
 from .networks import crnn
 from .splits import validation_folds
-from .training import Batch, Batches, Network
+from .training import Batch, Batches, Network, built
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -54,7 +55,7 @@ class SnippetNetwork(AudioEstimator):
 
     def new_network(self, classes: int) -> Network:
         shape = self.image or (self.spectrogram.frames(self.slicing.seconds), self.spectrogram.bands)
-        return Network.new(self.model, shape, classes, self.random_state or 0)
+        return Network(partial(built, self.model, shape, classes), self.random_state or 0)
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         self._check()
@@ -92,10 +93,8 @@ class SnippetNetwork(AudioEstimator):
         def make(snippets: list[Snippet], targets: np.ndarray, _: np.random.Generator) -> Batch:
             return self._inputs(snippets), targets
 
-        count, seed = len(examples.snippets), self.random_state or 0
-        return Batches(
-            examples, len(self.classes_), make, size=size, count=count, seed=seed, balanced=balanced
-        )
+        seed = self.random_state or 0
+        return Batches(examples, len(self.classes_), make, size=size, seed=seed, balanced=balanced)
 
     def _inputs(self, snippets: list[Snippet]) -> np.ndarray:
         return np.stack([self.scaling(self._resized(snippet.power())) for snippet in snippets])

@@ -34,7 +34,8 @@ class Protocol:
     test_share: float | None = None
 
     def __post_init__(self) -> None:
-        check_protocol(self.name)
+        if not isinstance(self.name, str) or self.name not in PROTOCOLS:
+            raise UserError(f"Unknown protocol {self.name!r}. Choose from {', '.join(PROTOCOLS)}.")
         if self.test_share is not None and not (self.name == "random" and 0 < self.test_share < 1):
             raise UserError("A test share is between 0 and 1, and only the random protocol takes one.")
 
@@ -71,19 +72,13 @@ def as_table(X: Any, **columns: Any) -> pd.DataFrame:
     return table.assign(**{name: np.asarray(each) for name, each in columns.items() if each is not None})
 
 
-def check_protocol(name: str) -> None:
-    if not isinstance(name, str) or name not in PROTOCOLS:
-        raise UserError(f"Unknown protocol {name!r}. Choose from {', '.join(PROTOCOLS)}.")
-
-
 def default_protocol(table: pd.DataFrame) -> str:
     return "grouped" if "group" in table or "split" in table else "random"
 
 
 def validation_folds(table: pd.DataFrame, protocol: str | None, seed: int, most: int = 5) -> list[Fold]:
     """Folds of the training data by the protocol's rule, as far as two groups or sentences are left."""
-    protocol = protocol or default_protocol(table)
-    check_protocol(protocol)
+    protocol = Protocol(protocol or default_protocol(table)).name
     if protocol == "grouped" and "split" in table:
         held = table["split"] == "validation"
         rest = ~table["audio"].isin(table["audio"][held])

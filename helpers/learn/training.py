@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,14 +33,6 @@ class Network:
         if weights is not None:
             self.model.set_weights(weights)
 
-    @classmethod
-    def new(cls, model: Callable[..., Any], shape: tuple[int, int], classes: int, seed: int) -> "Network":
-        if not callable(model):
-            raise UserError(
-                f"model must be a function of (shape, classes), such as learn.crnn, not {model!r}."
-            )
-        return cls(partial(_built, model, shape, classes), seed)
-
     def __reduce__(self) -> tuple:
         return Network, (self.build, 0, self.model.get_weights())
 
@@ -62,7 +53,9 @@ class Network:
         return self._forward(inputs.astype(np.float32, copy=False)).numpy()
 
 
-def _built(model: Callable[..., Any], shape: tuple[int, int], classes: int) -> Any:
+def built(model: Callable[..., Any], shape: tuple[int, int], classes: int) -> Any:
+    if not callable(model):
+        raise UserError(f"model must be a function of (shape, classes), such as learn.crnn, not {model!r}.")
     network = model(shape, classes)
     if not network.built:  # it has no Input
         network(np.zeros((1, *shape), np.float32))
@@ -82,15 +75,16 @@ class Batches(keras.utils.PyDataset):
         make: Callable[..., Batch],
         *,
         size: int,
-        count: int,
         seed: int,
         balanced: bool,
+        count: int | None = None,
     ) -> None:
         super().__init__()
         self.snippets, self.make = examples.snippets, make
         self.targets = keras.utils.to_categorical(examples.classes, classes).astype(np.float32)
         self.chances = examples.weights() / len(self.snippets) if balanced else None
-        self.size, self.count, self.seed, self.epoch = size, count, seed, 0
+        self.count = count or len(self.snippets)
+        self.size, self.seed, self.epoch = size, seed, 0
         self._draw()
 
     def __len__(self) -> int:
@@ -107,6 +101,5 @@ class Batches(keras.utils.PyDataset):
 
     def _draw(self) -> None:
         rng = np.random.default_rng([self.seed, self.epoch])
-        self.order = rng.choice(
-            len(self.snippets), self.count, replace=self.chances is not None, p=self.chances
-        )
+        by_weight = self.chances is not None
+        self.order = rng.choice(len(self.snippets), self.count, replace=by_weight, p=self.chances)

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import helpers
 from data_download import UserError
 from helpers import backend, learn
 from helpers.jobs import parallel
@@ -181,3 +182,20 @@ def test_more_cores_do_not_mean_more_memory(cores, wanted, workers, monkeypatch)
     monkeypatch.setattr(parallel.joblib, "cpu_count", lambda: cores)
     monkeypatch.setenv("SPECTROLAB_WORKERS", wanted)
     assert parallel._workers("processes") == workers
+
+
+def test_a_long_queue_for_one_worker_is_not_run_in_the_notebook(notebook, here):
+    function = notebook("f = lambda x: os.getpid()")["f"]
+    assert set(learn.repeat(function, x=range(3))["result"]) == {os.getpid()}
+    [worker] = set(learn.repeat(function, x=range(10, 40))["result"])
+    assert worker != os.getpid()
+
+
+def test_the_paper_profile_trains_one_model_at_a_time_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr(parallel.joblib, "cpu_count", lambda: 8)
+    found = []
+    for profile, wanted in [("paper", ""), ("paper", "4"), ("workshop", "")]:
+        monkeypatch.setenv("SPECTROLAB_WORKERS", wanted)
+        helpers.get_profile(profile)
+        found.append(parallel._workers("processes"))
+    assert found == [1, 4, 2]
