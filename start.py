@@ -69,6 +69,7 @@ def main(arguments: list[str]) -> int:
     signal.signal(signal.SIGINT, lambda *_: None)  # From here on, Ctrl+C is for the program below.
     if arguments[:1] == ["test"]:
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    os.environ["SPECTROLAB_COMMAND"] = "python start.py"  # for the messages that say what to run
     return subprocess.call([str(PYTHON), "-P", "-m", "helpers.cli", *(arguments or ["lab"])])
 
 

@@ -1,12 +1,13 @@
 """Bring a set or an encoder into the home folder: gather it, check it, and only then put it in place."""
 
+import os
 import shutil
 from pathlib import Path
 
 from . import layouts, practice
 from .archives import unpack
 from .folders import all_files
-from .messages import UserError, tell
+from .messages import COMMAND, UserError, tell
 from .sources import SAVEE_GUIDE, SOURCES
 from .storage import location, publish, workspace
 from .transfer import fetch, verify
@@ -23,12 +24,12 @@ def download(name: str, source: str | Path | None = None) -> Path:
     tell(f"{entry.title}\n  Terms: {entry.terms}\n  Cite: {entry.citation}")
     if name in practice.NAMES:
         if source is not None:
-            raise UserError(f"{name} is synthesised, not imported. Run: spectrolab download {name}")
+            raise UserError(f"{name} is synthesised, not imported. Run: {COMMAND} download {name}")
         practice.generate(name)
     elif source is not None or not layouts.is_complete(name):
         with workspace(name) as scratch:
             if source is not None:
-                _import(name, Path(source).expanduser().absolute(), scratch)
+                _import(name, Path(os.path.expanduser(source)).absolute(), scratch)
                 publish(scratch / "staged", target)
             elif not layouts.is_complete(name):  # Another process may have finished while this one waited.
                 _download(name, scratch)
@@ -51,7 +52,7 @@ def _add_gtzan_lists(*, online: bool) -> None:
     except UserError as error:
         tell(str(error))
     tell(
-        "The audio is stored. For its artists and fault-filtered split, run: spectrolab download gtzan-lists"
+        f"The audio is stored. For its artists and fault-filtered split, run: {COMMAND} download gtzan-lists"
     )
 
 
@@ -74,7 +75,7 @@ def _download(name: str, scratch: Path) -> None:
                 failures.append(str(error).replace(str(scratch / file), remote.url))
                 shutil.rmtree(scratch / "unpacked", ignore_errors=True)
         else:
-            advice = f"If you have a copy, run: spectrolab download {name} --from PATH"
+            advice = f"If you have a copy, run: {COMMAND} download {name} --from PATH"
             raise UserError("\n  ".join([f"Could not download {name}.", *failures]) + f"\n{advice}")
 
 

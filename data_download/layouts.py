@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from . import esc
 from .folders import audio_files
 from .messages import UserError
 from .sources import SOURCES
@@ -69,13 +70,21 @@ def _practice_music(file: Path) -> Row | None:
     return {"id": match[0], "label": match[2], "group": match[1]} if match else None
 
 
+def _practice_sounds(file: Path) -> Row | None:
+    match = re.fullmatch(r"([a-z]+)_fold(\d)_source\w+", file.stem)
+    return {"id": match[0], "label": match[1], **esc.in_fold(match[2])} if match else None
+
+
 PARSERS: dict[str, Callable[[Path], Row | None]] = {
     "gtzan": _gtzan,
     "savee": _savee,
     "emodb": _emodb,
     "ravdess": _ravdess,
+    "esc10": esc.esc10,
+    "esc50": esc.esc50,
     "practice-speech": _practice_speech,
     "practice-music": _practice_music,
+    "practice-sounds": _practice_sounds,
 }
 
 

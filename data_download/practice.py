@@ -1,4 +1,4 @@
-"""Write the two synthetic practice sets to disk on first use."""
+"""Write the synthetic practice sets to disk on first use."""
 
 import wave
 from pathlib import Path
@@ -8,16 +8,16 @@ from .messages import tell
 from .sources import SOURCES
 from .storage import location, publish, workspace
 
-NAMES = ("practice-speech", "practice-music")
+NAMES = ("practice-speech", "practice-music", "practice-sounds")
 
 
 def generate(name: str) -> None:
     """Synthesise a practice set, unless all of it is on disk. Of two processes, the second waits."""
     if layouts.is_complete(name):
         return
-    from . import music, speech  # Here, because SciPy takes a second to import.
+    from . import music, sounds, speech  # Here, because SciPy takes a second to import.
 
-    synthesiser = speech if name == "practice-speech" else music
+    synthesiser = {"practice-speech": speech, "practice-music": music, "practice-sounds": sounds}[name]
     with workspace(name) as scratch:
         if layouts.is_complete(name):
             return

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .messages import COMMAND
+
 
 @dataclass(frozen=True)
 class Remote:
@@ -23,11 +25,11 @@ class Source:
     files: dict[str, tuple[Remote, ...]]
 
 
-SAVEE_GUIDE = """SAVEE is free for research, but each user must register, so it cannot be fetched for you.
+SAVEE_GUIDE = f"""SAVEE is free for research, but each user must register, so it cannot be fetched for you.
   1. Register at https://cvssp.org/savee/Download.html
   2. Download AudioData.zip with the login that you are given.
-  3. Run: spectrolab download savee --from PATH/TO/AudioData.zip
-For emotional speech with no registration, run: spectrolab download emodb"""
+  3. Run: {COMMAND} download savee --from PATH/TO/AudioData.zip
+For emotional speech with no registration, run: {COMMAND} download emodb"""
 
 _GTZAN_MIRRORS = (
     Remote(
@@ -58,6 +60,10 @@ _RAVDESS = Remote(
     "https://zenodo.org/records/1188976/files/Audio_Speech_Actors_01-24.zip?download=1",
     "md5:bc696df654c87fed845eb13823edef8a",
 )
+# GitHub makes these archives on request, so they have no lasting checksum.
+_ESC_10 = Remote("https://github.com/karolpiczak/ESC-10/archive/553c8f1743b9dba6b282e1323c3ca8fa76923448.zip")
+_ESC_50 = Remote("https://github.com/karolpiczak/ESC-50/archive/master.zip")
+_PICZAK = "Piczak (2015). ESC: Dataset for environmental sound classification."
 
 
 def _practice(kind: str, recordings: int) -> Source:
@@ -120,8 +126,25 @@ SOURCES: dict[str, Source] = {
         example="Actor_01/03-01-01-01-01-01-01.wav",
         files={"ravdess.zip": (_RAVDESS,)},
     ),
+    "esc10": Source(
+        title="ESC-10",
+        terms="CC BY 3.0. The clips are credited at github.com/karolpiczak/ESC-10.",
+        citation=_PICZAK,
+        recordings=400,
+        example="001 - Dog bark/1-100032-A.ogg or audio/1-100032-A-0.wav",
+        files={"esc10.zip": (_ESC_10, _ESC_50)},
+    ),
+    "esc50": Source(
+        title="ESC-50",
+        terms="CC BY-NC 3.0 (no commercial use). The clips are credited at github.com/karolpiczak/ESC-50.",
+        citation=_PICZAK,
+        recordings=2000,
+        example="audio/1-100032-A-0.wav",
+        files={"esc50.zip": (_ESC_50,)},
+    ),
     "practice-speech": _practice("speech", 336),
     "practice-music": _practice("music", 120),
+    "practice-sounds": _practice("sounds", 300),
     "whisper-tiny": _whisper("tiny", "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
     "whisper-base": _whisper("base", "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
     "whisper-small": _whisper("small", "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),

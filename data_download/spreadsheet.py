@@ -5,10 +5,11 @@ import io
 import os
 import unicodedata
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
-from .folders import SPLIT_NAMES, tidy
+from .folders import SPLIT_NAMES, audio_files, tidy
 from .messages import UserError, tell
 
 COLUMNS = ("path", "label", "group", "sentence", "split")
@@ -24,10 +25,17 @@ def csv_rows(file: Path, audio_folder: Path) -> list[dict[str, str]]:
     used = [name for name in COLUMNS if name in COLUMNS[:2] or any(row.get(name) for row in rows.values())]
     files: dict[str, tuple[int, dict[str, str]]] = {}
     spellings: dict[tuple[str, str], tuple[int, str]] = {}
+    by_name = cache(partial(_files_by_name, audio_folder))
     for line, cells in rows.items():
         where = f"{file}, line {line}"
         row = {name: _cell(name, cells.get(name, ""), where) for name in used}
         row["path"] = _locate(row["path"], audio_folder, file.parent)
+        if not os.path.exists(row["path"]) and (namesakes := by_name().get(tidy(cells["path"]))):
+            if len(namesakes) > 1:
+                raise UserError(
+                    f"{where}: both {namesakes[0]} and {namesakes[1]} have that name. Give its folder."
+                )
+            row["path"] = os.path.abspath(namesakes[0])
         first_line, first = files.setdefault(row["path"], (line, row))
         for name in used[1:]:
             if row[name] != first[name]:
@@ -37,6 +45,10 @@ def csv_rows(file: Path, audio_folder: Path) -> list[dict[str, str]]:
             if other != row[name]:
                 clash = f"{row[name]!r} differs only in case from {other!r} on line {other_line}"
                 raise UserError(f"{where}: the {name} {clash}. Spell them alike, or clearly apart.")
+    if len(files) > 1 and not any(map(os.path.exists, files)):
+        raise UserError(
+            f"{file}: none of its {len(files)} files exists. The first would be {next(iter(files))}."
+        )
     if "split" in used and (blank := [line for line, row in files.values() if not row["split"]]):
         tell(f"{file}: {len(blank)} row(s) have no split and are on no side of it, first on line {blank[0]}.")
     return [row for _, row in files.values()]
@@ -93,6 +105,14 @@ def _cell(column: str, text: str, where: str) -> str:
         advice = "" if column in COLUMNS[:2] else " Fill it in on every row, or on none."
         raise UserError(f"{where}: the {column} is empty.{advice}")
     return text if column == "path" else " ".join(tidy(text).split())
+
+
+def _files_by_name(folder: Path) -> dict[str, list[Path]]:
+    """For a CSV that gives bare names, although the files lie in sub-folders."""
+    found: dict[str, list[Path]] = {}
+    for file in audio_files(folder):
+        found.setdefault(tidy(file.name), []).append(file)
+    return found
 
 
 def _locate(text: str, *folders: Path) -> str:

@@ -17,7 +17,7 @@ from .messages import UserError
 def home() -> Path:
     """The folder for data, models and caches: `SPECTROLAB_HOME`, or else the user's cache folder."""
     folder = os.environ.get("SPECTROLAB_HOME") or platformdirs.user_cache_dir("spectrolab", appauthor=False)
-    return Path(folder).expanduser().absolute()
+    return Path(os.path.expanduser(folder)).absolute()
 
 
 @contextmanager

@@ -8,18 +8,19 @@ import pandas as pd
 
 from . import layouts, practice
 from .folders import folder_rows
-from .messages import UserError
+from .messages import COMMAND, UserError
 from .sources import SAVEE_GUIDE, SOURCES
 from .spreadsheet import csv_rows
 from .storage import location
 
-_REAL_SETS = {"speech": ("savee", "emodb", "ravdess"), "music": ("gtzan",)}
+Kind = Literal["speech", "music", "sounds"]
+_REAL_SETS = {"speech": ("savee", "emodb", "ravdess"), "music": ("gtzan",), "sounds": ("esc10", "esc50")}
 
 
 def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
     """List a known set, a folder of class folders, a CSV, or a folder with a `labels` CSV.
 
-    The columns are `path`, `label` and, where known, `group`, `sentence` and `split`.
+    The columns are `path`, `label` and, where known, `group`, `sentence`, `split` and `fold`.
     No audio is opened.
     """
     if isinstance(dataset, str) and dataset in layouts.PARSERS and labels is None:
@@ -38,7 +39,7 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
     return _table(csv_rows(path, path.parent), path.parent.name)
 
 
-def choose(kind: Literal["speech", "music"], name: str | None = None) -> pd.DataFrame:
+def choose(kind: Kind, name: str | None = None) -> pd.DataFrame:
     """The set called `name`; without one, the real set on disk, or else the synthetic practice set."""
     on_disk = (real for real in _REAL_SETS[kind] if layouts.stored(real))
     return load(name or next(on_disk, f"practice-{kind}"))
@@ -80,7 +81,7 @@ def _known_set(name: str) -> pd.DataFrame:
         practice.generate(name)
     source, rows = SOURCES[name], layouts.stored(name)
     if not rows:
-        advice = SAVEE_GUIDE if name == "savee" else f"Run: spectrolab download {name}"
+        advice = SAVEE_GUIDE if name == "savee" else f"Run: {COMMAND} download {name}"
         raise UserError(f"{source.title} is not in {location(name).parent}. {advice}")
     title = source.title
     if name == "gtzan":
@@ -90,7 +91,13 @@ def _known_set(name: str) -> pd.DataFrame:
             artists, splits = layouts.gtzan_lists(location("gtzan-lists"))
             for track, row in rows.items():
                 row.update(group=artists.get(track) or track, split=splits.get(track, ""))
-    return _table(list(rows.values()), title if len(rows) >= source.recordings else f"{title} (partial)")
+    table = _table(list(rows.values()), title if len(rows) >= source.recordings else f"{title} (partial)")
+    if "fold" in table:
+        table["fold"] = table["fold"].astype(int)
+        last = table["fold"].max()
+        if last < 5 and len(table) == last * source.recordings // 5:
+            table.attrs["name"] = f"{title}, folds 1 to {last}"
+    return table
 
 
 def _absolute(path: str | Path) -> Path:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -119,7 +120,7 @@ def read_slapp_config(path: Path) -> ExportSettings:
 
     def under_base(name: str) -> Path:
         joined = f"{values['base_folder']}/{name}" if values["base_folder"] else name
-        return path.parent / Path(joined.replace("\\", "/")).expanduser()
+        return path.parent / os.path.expanduser(joined.replace("\\", "/"))
 
     return ExportSettings(
         audio=under_base(values["raw_mp3_folder"]),

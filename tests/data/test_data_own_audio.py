@@ -123,3 +123,16 @@ def test_folder_with_labels_keeps_missing_files(pack, capsys):
 def test_csv_mistakes_are_named(pack, content, cause):
     with pytest.raises(UserError, match=rf"labels\.csv.*{cause}"):
         load(pack("pets", {"labels.csv": content}) / "labels.csv")
+
+
+def test_a_csv_may_give_bare_names_of_files_in_class_folders(pack):
+    folder = pack("birds", ["robin/a.wav", "wren/b.wav", "wren/c.wav", "owl/c.wav"])
+    (file := folder / "labels.csv").write_text("path,label\na.wav,robin\nb.wav,wren")
+    assert load(folder, file)["path"].tolist() == [str(folder / "robin/a.wav"), str(folder / "wren/b.wav")]
+    for rows, reason in [
+        ("a.wav,robin\nc.wav,wren", "line 3: both"),
+        ("x.wav,a\ny.wav,b", "none of its 2 files"),
+    ]:
+        file.write_text(f"path,label\n{rows}")
+        with pytest.raises(UserError, match=reason):
+            load(folder, file)

@@ -22,7 +22,7 @@ from data_download import choose, load, status
 def tables(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPECTROLAB_HOME", str(tmp_path_factory.mktemp("practice")))
-        return {kind: choose(kind) for kind in ("speech", "music")}
+        return {kind: choose(kind) for kind in ("speech", "music", "sounds")}
 
 
 def digests(table):
@@ -37,7 +37,7 @@ def mfcc_statistics(path):
 
 @pytest.mark.parametrize(
     ("kind", "count", "rate", "shortest", "longest", "repeats"),
-    [("speech", 336, 16_000, 1.5, 3, 0), ("music", 120, 22_050, 30, 30, 1)],
+    [("speech", 336, 16_000, 1.5, 3, 0), ("music", 120, 22_050, 30, 30, 1), ("sounds", 300, 22_050, 5, 5, 0)],
 )
 def test_files(tables, kind, count, rate, shortest, longest, repeats):
     table = tables[kind]
@@ -55,6 +55,14 @@ def test_speech_is_scripted_like_savee(tables):
     assert table.label.value_counts().idxmax() == "neutral"
     assert Counter(table.groupby("sentence").label.nunique()) == {6: 3, 1: 38}
     assert table.groupby("label").sentence.nunique().min() >= 5
+
+
+def test_each_fold_of_sounds_has_every_class_and_its_own_sources(tables):
+    table = tables["sounds"]
+    assert table.groupby(["fold", "label"]).size().tolist() == [6] * 50
+    assert set(table.groupby(table.path.str.replace(r"fold\d|[AB]\.wav", "", regex=True)).fold.nunique()) == {
+        1
+    }
 
 
 @pytest.mark.parametrize("kind", ["speech", "music"])
