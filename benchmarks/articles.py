@@ -38,7 +38,8 @@ def batches(args: argparse.Namespace) -> None:
 def conquer(args: argparse.Namespace) -> None:
     epochs = args.epochs or PAPER.crnn_30s_epochs
     cells = run_lesson("08", args.music, profile="paper", seeds=args.seeds, crnn_30s_epochs=epochs)
-    print(summary(cells["rivals"].melt(var_name="method"), ["method"], ["value"]))
+    print(summary(cells["rivals"], ["method", "part"], ["accuracy"]))
+    print(summary(pd.DataFrame(cells["jingles"]).melt(var_name="jingles"), ["jingles"], ["value"]))
     print(summary(cells["listening"], ["snippets heard", "rule"], ["accuracy"]))
     curves = cells["curves"].assign(model="crnn")
     best = curves.loc[curves.groupby("seed")["val_loss"].idxmin()]

@@ -4,7 +4,9 @@ Each command imports what it needs, so that `--help` answers at once.
 """
 
 import argparse
+import atexit
 import csv
+import gc
 import json
 import os
 import shutil
@@ -24,6 +26,9 @@ RECIPE_HELP = "fast (the default), baseline, whisper, xception, crnn or crnn-30s
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # We own the process. The libraries' objects are no garbage, so do not search them.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     argv = list(sys.argv[1:] if argv is None else argv)
     cut = argv.index("--") if argv[:1] == ["lab"] and "--" in argv else len(argv)
     args = _parser().parse_args(argv[:cut], argparse.Namespace(jupyter=argv[cut + 1 :]))
@@ -72,6 +77,11 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--out", type=Path, required=True, metavar="DIR")
     sub.add_argument("--speech", metavar="DATASET", help="the speech set to use")
     sub.add_argument("--music", metavar="DATASET", help="the music set to use")
+    sub.add_argument("--sounds", metavar="DATASET", help="the set of everyday sounds to use")
+    sub = command(mark)
+    sub.add_argument("folder", type=Path, help="the learners' notebooks, at any depth")
+    sub.add_argument("--out", type=Path, required=True, metavar="CSV", help="a file that does not exist yet")
+    sub.add_argument("--seconds", type=float, default=120, help="stop a notebook's checks after this long")
     sub = command(download)
     sub.add_argument("name", nargs="?", help="a set or an encoder; leave it out to list them")
     sub.add_argument("--from", dest="source", metavar="PATH", help="an archive or a folder to import")
@@ -98,17 +108,38 @@ def _parser() -> argparse.ArgumentParser:
 
 def lab(args: argparse.Namespace) -> int:
     """Open the lessons in JupyterLab. Options after -- go to JupyterLab."""
-    from . import course
+    from .lab import start
 
-    return course.lab(args.dir, args.jupyter)
+    return start(args.dir, args.jupyter)
 
 
 def run(args: argparse.Namespace) -> int:
     """Run lessons headless, and write executed notebooks and HTML."""
     from . import course
 
-    chosen = {name: value for name, value in [("SPEECH", args.speech), ("MUSIC", args.music)] if value}
+    sets = {"SPEECH": args.speech, "MUSIC": args.music, "SOUNDS": args.sounds}
+    chosen = {name: value for name, value in sets.items() if value}
     return 1 if course.run(args.lessons, args.out, args.profile, chosen) else 0
+
+
+def mark(args: argparse.Namespace) -> None:
+    """Check the exercises in learners' notebooks, and write a table of marks. This runs their code."""
+    from .course import lessons
+    from .exercises import marking
+
+    if args.out.exists():
+        raise UserError(f"{args.out} exists, and may hold your own marks. Choose another name.")
+    with (
+        data_download.atomic_path(args.out) as partial,
+        open(partial, "w", newline="", encoding="utf-8-sig") as file,
+    ):
+        tell(f"Running the code in the notebooks under {args.folder}, with your own rights.")
+        rows = marking.mark(args.folder, lessons(), args.seconds)
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows({**row, "notebook": _as_text(row["notebook"])} for row in rows)
+    problems = sum(bool(row["problem"]) for row in rows)
+    print(f"Marked {len(rows)} notebooks, {problems} with a problem: {args.out}")
 
 
 def download(args: argparse.Namespace) -> None:

@@ -1,11 +1,9 @@
-"""Open the lessons in JupyterLab, or run them headless and write them as HTML."""
+"""Find the lessons, copy them, or run them headless and write them as HTML."""
 
 import html
 import os
 import re
 import shutil
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,24 +35,6 @@ def copy_lessons(folder: Path) -> None:
                 shutil.copyfile(notebook, partial)
 
 
-def lab(folder: Path | None, options: Sequence[str]) -> int:
-    """Start JupyterLab on the first lesson, and return its exit status."""
-    folder = folder or (Path("spectrolab-lessons") if NOTEBOOKS == PACKAGED else NOTEBOOKS)
-    copy_lessons(folder)
-    _fix_environment()
-    # Otherwise JupyterLab asks a learner about news and updates, and waits on a poor network for them.
-    quiet = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    quiet.append("--LabApp.extension_manager=readonly")
-    root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    start = [f"--LabApp.default_url=/lab/tree/{lessons()[0].name}", *quiet, *root]
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *start, *options], cwd=folder)
-    while True:
-        try:
-            return server.wait()
-        except KeyboardInterrupt:
-            continue  # JupyterLab got it too, and asks whether to stop.
-
-
 def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, str]) -> list[Path]:
     """Execute lessons with papermill, each in a fresh kernel. Returns those that failed."""
     import nbformat
@@ -78,7 +58,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
                 f"{target} is not from an earlier run, and may hold your work. Choose another folder."
             )
     out.mkdir(parents=True, exist_ok=True)
-    _fix_environment()
+    fix_environment()
     for lesson in chosen:
         started, declared = time.perf_counter(), papermill.inspect_notebook(lesson)
         tell(f"Running {lesson.stem}")
@@ -102,7 +82,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
     return failed
 
 
-def _fix_environment() -> None:
+def fix_environment() -> None:
     """Kernels must use this Python, and find the data from whichever folder they start in."""
     os.environ.update(JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
 

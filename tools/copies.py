@@ -4,6 +4,7 @@ A cell whose metadata has "copy_of": ["helpers/sound/scaling.py:min_max", ...] h
 original is in a helper, or in the lesson that teaches it. Edit the original, then run this.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ def original(reference: str) -> str:
     if file.endswith(".py"):
         return plain_source((ROOT / file).read_text(encoding="utf-8"), name)
     cells = nbformat.read(ROOT / file, 4).cells
-    [source] = [cell.source for cell in cells if cell.cell_type == "code" and f"def {name}(" in cell.source]
+    pattern = re.compile(rf"(?m)^(def|class) {name}\(")
+    [source] = [cell.source for cell in cells if cell.cell_type == "code" and pattern.search(cell.source)]
     return plain_source(source, name)
 
 

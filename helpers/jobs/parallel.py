@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from data_download import UserError
-from data_download.messages import notice_stream
+from data_download.messages import Stopped, notice_stream
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -90,6 +90,8 @@ def progress_bar(total: int, what: str) -> Iterator[tqdm]:
             threading.Thread(target=tick, daemon=True).start()
         try:
             yield bar
+        except KeyboardInterrupt:
+            raise Stopped from None
         finally:
             done.set()
 

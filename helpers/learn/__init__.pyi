@@ -12,4 +12,5 @@ from .recipes import get_recipe as get_recipe
 from .repeating import repeat as repeat
 from .snippet_network import SnippetNetwork as SnippetNetwork
 from .splits import Protocol as Protocol
+from .storage import check_target as check_target
 from .whisper import Whisper as Whisper

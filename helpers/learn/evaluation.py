@@ -99,7 +99,7 @@ def judge(
     by_seed = pd.DataFrame([_scores(of_seed) for _, of_seed in rows.groupby("seed")])
 
     def shared(key: str) -> bool | None:
-        if key not in table:
+        if key not in table or table[key].is_unique:  # a group for each file says nothing
             return None
         return any(table[key].iloc[run.test].isin(table[key].iloc[run.known]).any() for run in runs)
 

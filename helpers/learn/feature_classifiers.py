@@ -33,6 +33,12 @@ class FeatureClassifier(AudioEstimator):
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
         return self.model_.probabilities(extract(snippets, self.features))
 
+    def transform(self, X: Any) -> np.ndarray:
+        """(recordings, layers, values): the mean of each recording's features. It needs no `fit`."""
+        snippets, owners = cut(self.read(X), self.voting)
+        ends = np.flatnonzero(np.diff(owners)) + 1
+        return np.stack([each.mean(axis=0) for each in np.split(extract(snippets, self.features), ends)])
+
     def precompute(self, X: Any) -> None:
         extract(cut(self.read(X), self.slicing)[0], self.features)
 

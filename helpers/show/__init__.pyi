@@ -1,11 +1,12 @@
 from . import primer as primer
 from .audio import player as player
+from .audio import players as players
+from .downloads import DataManager as DataManager
 from .panel import explore as explore
 from .plots import split as split
 from .plots import timeline as timeline
 from .style import STYLE as STYLE
 from .style import title as title
-from .widgets import DataManager as DataManager
 from .widgets import browser as browser
 from .widgets import live_curves as live_curves
 from .widgets import upload as upload

@@ -51,9 +51,11 @@ class Panel(widgets.VBox):
     def _changed(self, _: Any) -> None:
         try:
             self.redraw()
-            self.message.value, self.picture.layout.visibility = "", "visible"
+            self.message.value, self.picture.layout.display = "", None
         except (UserError, ValueError) as error:  # JupyterLab would hide it in its log
-            self.message.value, self.picture.layout.visibility = f"<b>{html.escape(str(error))}</b>", "hidden"
+            self.message.value = f"<b>✗ {html.escape(str(error))}</b>"
+            self.picture.layout.display = self.player.layout.display = "none"
+            self.player.value = b""
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         still = base64.b64encode(self.picture.value).decode()
@@ -76,6 +78,7 @@ def explore(draw: Callable[..., Any], **choices: Any) -> Panel:
         look = {"options": list(options.items()), "description": name.replace("_", " ")}
         if all(text == f"{value}" and not isinstance(value, str) for text, value in options.items()):
             controls[name] = widgets.SelectionSlider(**look, continuous_update=False)
+            controls[name].layout.width = f"{min(560, 240 + 14 * len(options))}px"
         else:
             controls[name] = widgets.Dropdown(**look)
         controls[name].style.description_width = "initial"

@@ -5,11 +5,16 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib import font_manager
 
 from data_download import name_of
 
 # Okabe and Ito's palette.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442"]
+# Matplotlib's own font has no Chinese, Japanese, Korean, Indic or Thai letters. These come with the systems.
+OTHER_SCRIPTS = """Microsoft YaHei, Yu Gothic, Malgun Gothic, Nirmala UI, Leelawadee UI, Arial Unicode MS,
+    Hiragino Sans GB, Noto Sans CJK JP, WenQuanYi Zen Hei, Droid Sans Fallback, Noto Sans Devanagari"""
+INSTALLED = {name.strip() for name in OTHER_SCRIPTS.split(",")} & set(font_manager.get_font_names())
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": plt.cycler(color=COLOURS),
     "axes.spines.top": False,
@@ -19,6 +24,7 @@ STYLE: dict[Any, Any] = {
     "figure.figsize": (8, 3.6),
     "figure.dpi": 90,
     "figure.autolayout": True,
+    "font.family": ["DejaVu Sans", *sorted(INSTALLED)],
     "image.cmap": "magma",
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a label is a dollar sign
@@ -29,5 +35,6 @@ STYLE: dict[Any, Any] = {
 def title(text: str, table: pd.DataFrame, method: str = "") -> None:
     """Title the current figure, with a second line that names the table's data set and the method."""
     source = f"{name_of(table)}; {method}" if method else name_of(table)
-    lines = [textwrap.fill(line, 100) for line in (text, source)]
+    letters = int(10 * plt.gcf().get_figwidth())
+    lines = [textwrap.fill(line, letters if line.isascii() else letters // 2) for line in (text, source)]
     plt.gcf().suptitle("\n".join(lines), parse_math=False)

@@ -1,7 +1,5 @@
 """Widgets that several lessons share, or that need more than `explore`."""
 
-import html
-import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +10,6 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import Audio, display
 
-import data_download
 from data_download import UserError
 
 from ..sound.decode import UnreadableAudio
@@ -80,47 +77,3 @@ def live_curves(table: pd.DataFrame) -> Any:
     return keras.callbacks.LambdaCallback(
         on_epoch_end=add, on_train_end=lambda _: place and place.update(panel)
     )
-
-
-class DataManager(widgets.VBox):
-    """What is on disk, with buttons to download or import. Nothing happens until one is pressed."""
-
-    def __init__(self) -> None:
-        self.status, self.messages = widgets.HTML(), widgets.Output()
-        self.name = widgets.Dropdown(options=list(data_download.SOURCES), layout={"width": "160px"})
-        self.path = widgets.Text(placeholder="path of an archive or folder to import")
-        self.download, self.bring_in = (
-            widgets.Button(description="Download"),
-            widgets.Button(description="Import"),
-        )
-        self.download.on_click(lambda _: self._fetch(None))
-        self.bring_in.on_click(lambda _: self._fetch(self.path.value.strip().strip("\"'")))
-        row = widgets.HBox([self.name, self.download, self.path, self.bring_in])
-        super().__init__([self.status, row, self.messages])
-        self._refresh()
-
-    def _fetch(self, source: str | None) -> None:
-        self.messages.clear_output()
-        with self.messages:
-            try:
-                if source == "":
-                    raise UserError("Type the path of an archive or folder first.")
-                data_download.download(self.name.value, source)
-            except UserError as error:
-                print(error)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        home = data_download.home()
-        free = shutil.disk_usage(next(p for p in [home, *home.parents] if p.exists())).free / 1e9
-        table = data_download.status().to_html(index=False, border=0)
-        look = 'style="padding: 2px 18px 2px 0; line-height: 1.3; text-align: left"'
-        table = table.replace("<td>", f"<td {look}>").replace("<th>", f"<th {look}>")
-        self.status.value = f"{table}<p>Kept in {html.escape(str(home))} ({free:.0f} GB free)</p>"
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {
-            **super()._repr_mimebundle_(**options),
-            "text/plain": "A widget",
-            "text/html": self.status.value,
-        }

@@ -49,7 +49,7 @@ ARTICLE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=100) 
 def power_blocks(blocks: Iterable[np.ndarray], spectrogram: Spectrogram) -> Iterator[np.ndarray]:
     """The power in each (frame, band), a few frames at a time, of samples that are at `spectrogram.rate`."""
     n_fft, hop = spectrogram.n_fft, spectrogram.hop
-    window = np.float32(librosa.filters.get_window(spectrogram.window, n_fft) * spectrogram.full_scale)
+    window = _window(spectrogram)
     waiting, skip = np.zeros(n_fft // 2, np.float32), 0  # padding at both ends centres the frames
     for block in chain(blocks, [np.zeros(n_fft - n_fft // 2, np.float32)]):
         waiting, skip = np.concatenate([waiting, block[skip:]]), max(0, skip - len(block))
@@ -69,6 +69,12 @@ def _to_bands(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     if spectrogram.n_mels is None:
         return power
     return np.hstack([power[:, bins] @ strip for bins, strip in _mel_strips(spectrogram)])
+
+
+@lru_cache(maxsize=16)
+def _window(spectrogram: Spectrogram) -> np.ndarray:
+    window = librosa.filters.get_window(spectrogram.window, spectrogram.n_fft)
+    return (window * spectrogram.full_scale).astype(np.float32)
 
 
 @lru_cache(maxsize=16)

@@ -18,9 +18,9 @@ def test_run_writes_pages_that_need_no_network(tmp_path, spectrolab):
     page, index = (
         (tmp_path / name).read_text(encoding="utf-8") for name in ("03_scaling.html", "index.html")
     )
-    assert page.count('src="data:image/png') == 2  # a figure and the widget's picture
+    assert page.count('src="data:image/png') == 3  # two figures and the widget's picture
     assert "<script" not in page and 'href="04_batch_size.html"' in page and "<summary>Solution" in page
-    assert 'href="03_scaling.html"' in index and "Batch size (not run)" in index
+    assert 'href="03_scaling.html"' in index and "batch size (not run)" in index
 
 
 def test_a_missing_set_fails_the_run_and_is_not_replaced(tmp_path, spectrolab):
@@ -35,7 +35,7 @@ def test_a_learners_lessons_are_never_overwritten(tmp_path):
     (tmp_path / "glossary.ipynb").unlink()
     course.copy_lessons(tmp_path)
     assert main(["run", "3", "--out", str(tmp_path)]) == 1
-    assert mine.read_bytes() == edited and len(list(tmp_path.iterdir())) == 13
+    assert mine.read_bytes() == edited and len(list(tmp_path.iterdir())) == 16
 
 
 def test_the_wheel_carries_the_lessons(tmp_path):

@@ -120,3 +120,14 @@ def test_a_paired_difference_needs_the_same_recordings():
     assert 0 < low < 0.1 < high < 0.2
     with pytest.raises(ValueError, match="same recordings"):
         gain_interval(better, worse.head(90))
+
+
+def test_a_group_for_each_file_is_not_called_a_separation(table):
+    result = learn.evaluate(table.assign(group=table["path"]), "baseline")
+    assert result.groups_shared is None and "No groups are known" in str(result)
+
+
+def test_transform_gives_a_row_for_each_recording(make_folder, tmp_path):
+    paths = sorted(make_folder(tmp_path / "long", 1, seconds=13).glob("*/*"))
+    together = learn.FeatureRidge().transform(paths)
+    assert together.shape == (3, 1, 782) and (together[1] == learn.FeatureRidge().transform(paths[1:2])).all()

@@ -52,10 +52,11 @@ def lab(tmp_path):
 
 def test_open_run_slide_and_solve(browser, lab):
     expect.set_options(timeout=60_000)
-    page = browser.new_page(viewport={"width": 1300, "height": 7000})  # tall, so that every cell is drawn
+    page = browser.new_page(viewport={"width": 1300, "height": 10_000})  # tall, so that every cell is drawn
     page.set_default_timeout(60_000)
     page.goto(lab)
     expect(page.get_by_role("heading", name="Start here")).to_be_visible()
+    expect(page.get_by_text("Jupyter news")).to_have_count(0)
     page.locator(".jp-DirListing-item", has_text="03_scaling").dblclick()
     lesson = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
     expect(lesson.get_by_role("heading", name="03 · Scaling")).to_be_visible()
@@ -86,3 +87,11 @@ def test_open_run_slide_and_solve(browser, lab):
         page.keyboard.press("Shift+Enter")
         expect(cell).to_contain_text(feedback)
     expect(lesson.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+    with page.expect_response(lambda response: response.request.method == "PUT" and "03_" in response.url):
+        page.keyboard.press("ControlOrMeta+s")
+    page.goto(lab.replace("/?", "/lab/tree/03_scaling.ipynb?reset&"))
+    expect(lesson.get_by_text("This is a still picture")).to_be_visible()
+    expect(lesson.get_by_text("Error displaying widget")).to_have_count(0)
+    lesson.get_by_text("It only shifts and stretches.").click()
+    expect(lesson.get_by_text("The histogram keeps its shape")).to_be_visible()

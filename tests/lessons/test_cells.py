@@ -3,76 +3,58 @@ import re
 
 import copies
 import nbformat
-import numpy as np
 import pytest
 
-from helpers import course, exercises
-from helpers.backend import keras
-from helpers.exercises.checking import find
+from helpers import course
+from helpers.exercises.marking import exercises_in
 
 LESSONS = {path.stem: nbformat.read(path, 4) for path in course.lessons()}
-STUBS = {
-    re.match(r"def (\w+)", cell.source)[1]: cell.source
-    for notebook in LESSONS.values()
-    for cell in notebook.cells
-    if "exercise" in cell.metadata.get("tags", [])
-}
+GLOSSARY = nbformat.read(course.NOTEBOOKS / "glossary.ipynb", 4).cells[0].source
 
 
-def feedback(name, function):
-    def answer(*arguments, **options):
-        return function(*arguments, **options)
-
-    answer.__name__ = name
-    return exercises.check(answer)
+def prose(name):
+    """A lesson's text without its code, formulas, tags and addresses."""
+    text = "\n".join(cell.source for cell in LESSONS[name].cells if cell.cell_type == "markdown")
+    return re.sub(r"(?s)```.*?```|`[^`]*`|\$\$.*?\$\$|\$[^$]*\$|<[^>]*>|\]\([^)]*\)", " ", text)
 
 
 def code(name):
     return [cell for cell in LESSONS[name].cells if cell.cell_type == "code"]
 
 
-@pytest.mark.parametrize("name", STUBS)
-def test_the_pasted_solution_passes_and_the_stub_and_each_mistake_fail(name):
-    exercise, scope = find(name), {"exercises": exercises, "layers": keras.layers}
-    exec(STUBS[name], scope)
-    assert exercises.check(scope[name]).state == "not tried yet"
-    exec(exercise.solution_text(), scope)
-    assert exercises.check(scope[name]).state == "correct"
-    assert exercise.mistakes
-    for advice, wrong in exercise.mistakes.items():
-        result = feedback(name, wrong)
-        assert (result.state, result.advice) == ("not yet", advice)
-        assert "Yours" in result._repr_html_() and "Expected" in result._repr_html_()
-
-
-def test_other_right_answers_pass():
-    def in_place(x):
-        for row in x:
-            row -= row.mean()
-        return x
-
-    def last_tracks(tracks, share):
-        return [track in sorted(set(tracks))[-round(share * len(set(tracks))) :] for track in tracks]
-
-    for name, answer in {"centre_bands": in_place, "in_test_set": last_tracks}.items():
-        assert feedback(name, answer).state == "correct"
-
-
-@pytest.mark.parametrize(
-    "answer", [lambda *_, **__: 1 / 0, lambda *_, **__: "<b>", lambda *_, **__: np.ones((2, 9))]
-)
-def test_a_wild_answer_is_shown_not_raised(answer):
-    for name in STUBS:
-        result = feedback(name, answer)
-        assert result.state == "not yet" and "<pre><b>" not in result._repr_html_()
+@pytest.mark.parametrize("name", LESSONS)
+def test_no_other_cell_needs_an_exercise_or_gives_its_answer(name):
+    others = [
+        ast.parse(cell.source) for cell in code(name) if "exercise" not in cell.metadata.get("tags", [])
+    ]
+    nodes = [node for tree in others for node in ast.walk(tree)]
+    own = set(exercises_in(LESSONS[name].cells))
+    used = {getattr(node, "id", None) or getattr(node, "name", None) for node in nodes}
+    assert len(own) >= 2 and not used & own
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_no_other_cell_needs_an_exercise(name):
-    others = [ast.parse(cell.source) for cell in code(name) if cell.source not in STUBS.values()]
-    used = {node.id for tree in others for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    own = {stub for stub, source in STUBS.items() if source in [cell.source for cell in code(name)]}
-    assert len(own) >= 2 and not used & own
+def test_each_term_in_italics_is_in_the_glossary(name):
+    entries = re.findall(r"(?m)^\| (.*?) \|", GLOSSARY.lower())
+    known = {term.strip() for entry in entries for term in re.split(r"[()]", entry)}
+    terms = re.findall(r"\*([^*\n]+)\*", re.sub(r"\*\*.*?\*\*", "", prose(name)).lower())
+    assert terms and [term for term in terms if not {term, term[:-1], term[:-2]} & known] == []
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_lesson_explains_in_the_fields_words(name):
+    assert 1200 <= len(re.findall(r"\w\S*", prose(name))) <= 2000
+    everything = " ".join(cell.source for cell in LESSONS[name].cells)
+    private = r"verdict|twin|fingerprint|rehears|parted|flat epoch|sum up|\bsettings\b"
+    assert re.findall(private, everything.lower()) == []
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_question_has_one_right_answer(name):
+    [cell] = [cell for cell in LESSONS[name].cells if "## Questions" in cell.source]
+    questions = [part for part in cell.source.split("\n**") if "<details>" in part]
+    assert len(questions) >= 2
+    assert all(each.count("✓ Right") == 1 and "✗ Not quite" in each for each in questions)
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -81,6 +63,10 @@ def test_each_lesson_has_the_house_style(name):
     assert max(len(cell.source.splitlines()) for cell in code(name)) <= 40
     assert re.search(r"\*\*\d+ minutes", cells[0].source) and "**Objectives**" in cells[0].source
     assert "## Key points" in cells[-1].source and all(f"]({n}.ipynb)" in cells[-1].source for n in following)
+    assert "## Challenge" in cells[-1].source and "## Further reading" in cells[-1].source
+    assert all(cell.get("attachments") for cell in cells if "figure_of" in cell.metadata), (
+        "Run tools/figures.py."
+    )
     assert code(name)[0].metadata.tags == ["parameters"] and not any(cell.outputs for cell in code(name))
 
 

@@ -9,26 +9,30 @@ import numpy as np
 import papermill
 import pytest
 import soundfile
+from lesson_claims import CLAIMS
 from nbformat.v4 import new_code_cell
 
 import data_download
 from helpers import course
 from helpers.exercises.checking import find
+from helpers.exercises.marking import exercises_in
 
 # More than `smoke` gives, where a claim needs a network that has learnt something.
 AMOUNTS = {"08": {"crnn_epochs": 4, "tracks": 120}}
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
+# These come on top of the quick claims in benchmarks/lesson_claims.py.
 FINDINGS = {
-    "00": "found, lazy = scores.values(); assert found > lazy + 0.15",
+    "00": "assert not set(training.audio) & set(test.audio)",
     "01": WITHOUT_TENSORFLOW
     + "assert len(duplicates) == 2 and broken.empty and (audited.seconds == 30).all()",
-    "02": WITHOUT_TENSORFLOW + "assert mel.shape == (64, 1 + len(samples) // 256) and len(mfcc) == 13",
-    "03": WITHOUT_TENSORFLOW + "assert gap < 1e-5 and scaled['log'].mean() > 10 * scaled['min-max'].mean()",
+    "02": WITHOUT_TENSORFLOW
+    + "assert mel.shape == (64, 1 + len(samples) // 256) and len(mfcc) == 13 and 100 < pitch < 400",
+    "03": WITHOUT_TENSORFLOW,
     "04": """
 assert sum(len(set(recording[part])) for part in (training, validation, test)) == len(speech)
-assert int(model.optimizer.iterations) == profile.live_epochs * -(-len(training) // 25)
-assert history.history["loss"][-1] < history.history["loss"][0]
-assert by_epochs.loss.nunique() == 4 and by_steps.loss.nunique() == 2
+assert (stale.loss == fresh.loss).all() and (stale.val_loss != fresh.val_loss).all()
+assert (by_epochs.steps == len(training) // by_epochs.batch_size).all() and (by_steps.steps == steps).all()
+assert by_epochs.val_loss.nunique() == 4 and by_steps.val_loss.nunique() == 2
 """,
     "05": """
 assert model.count_params() == 58_423 - (9 * 128 + 1) * (7 - len(classes))
@@ -36,46 +40,63 @@ losses = curves.groupby("scaling", sort=False).loss
 assert losses.last().nunique() == 3 and (losses.last() < losses.first()).all()
 """,
     "06": """
-assert X.shape == (14 * len(music), 130, 100) and shuffled.mean() > by_track.mean() + 0.05
+assert X.shape == (14 * len(music), 130, 100) and heard > 0.99
 assert exported.shape[1:] == (100, 130) and (exported.min(), exported.max()) == (-80, 0)
 """,
     "07": """
-assert 380_000 < model.count_params() < 420_000 and abs(best_loss - first_look.val_loss.min()) < 1e-4
-assert (last := curves.iloc[-1]).accuracy > 0.5 and last.precision > last.recall
+assert 380_000 < model.count_params() < 420_000 and abs(best_loss - watched.val_loss.min()) < 1e-4
+assert len(watched) == saved.epoch.max() + 6 and curves.accuracy.iloc[-1] > 0.5
 assert abs((predicted == true).mean() - curves.val_accuracy[curves.val_loss.idxmin()]) < 1e-4
 """,
     "08": """
-assert len(jingle) == 8 and len(medley) == 30 * len(chosen) - 2
-assert np.allclose(jingle.iloc[:7], tested[0].loc[test_tracks.index[0]].iloc[:7], atol=1e-3)
-held_out = pd.concat([validated[0], tested[0]])
-assert accuracy(soft_vote(held_out)) > accuracy(held_out) > rivals["30 s model"].mean()
+assert len(medley) == 30 * len(chosen) - 2 and not order.wrong.iloc[0]
+assert np.allclose(medley.iloc[:7], by_snippet[0].loc[chosen.index[0]].iloc[:7], atol=1e-3)
 one = pd.DataFrame([[0.5, 0.3, 0.2]] * 3 + [[0, 0.999, 0.001], [0, 0, 1]], [7] * 5).rename_axis("recording")
 assert [rule(one).idxmax(axis=1).item() for rule in rules.values()] == [1, 0, 2]
 """,
     "09": """
-means = [each.mean() for each in ladder.values()]
-assert means[0] > means[1] > max(means[2:]) and script_only > 0.5
-assert draws[50].std() > 1.5 * draws[len(right)].std()
-assert set(scores.recipe) == {"baseline", "whisper"} and trials.layer.nunique() == 5
+assert script_only > 0.5 and draws[50].std() > 1.5 * draws[len(right)].std()
+assert set(answers.recipe) == {"baseline", "whisper"} and trials["strict"].layer.nunique() == 5
 """,
     "10": """
-seen = {*training.index, *validation.index}
-assert not seen & set(result.predictions.recording) and not set(training.group) & set(validation.group)
+parts = [set(part.group) for part in (training, validation, test)]
+assert sum(map(len, parts)) == len(set.union(*parts))
 assert ablation.set_index("name").accuracy[best] == ablation.accuracy.max() > ablation.accuracy.min()
-assert result.accuracy > result.majority + 0.2 and (scores.accuracy > majority).all()
-assert encoder is None, "this lesson is the one that is run without the weights"
+assert len(right) == 3 and ours.mean() > 1 / music.label.nunique() + 0.2
 """,
     "11": """
 assert score.accuracy > score.majority + 0.15 and loaded.labels == sorted(set(table.label))
 assert loaded.predict(example).scores == classifier.predict(example).scores
 assert sum(each.label == label for each, label in zip(predictions, loaded.labels)) >= 5
 """,
+    "12": """
+assert (answers["label"] == answers["label here"]).all() and accuracy > majority + 0.1
+assert "helpers" not in (export / "predict.py").read_text()
+assert sum(table.group.iloc[part].nunique() for part in (training, validation, test)) == 5
+""",
+    "13": """
+assert (planted != X).any(axis=(1, 2)).tolist() == in_class.tolist()
+spectrum = np.abs(np.fft.rfft(with_tone(samples) - samples))
+assert spectrum.argmax() == 5 * 7800
+assert abs((with_tone(samples) - samples).std() / samples.std() - 0.1) < 1e-3
+model.set_weights(honest[1])
+hidden = X[:1].copy()
+hidden[0, :27, :16] = -1
+whole, without = np.log(model.predict_on_batch(np.concatenate([X[:1], hidden]))[:, 0])
+assert abs(occlusion_map(X[0], 0, 27, 16)[5, 5] - (whole - without)) < 1e-3
+""",
+    "14": """
+assert encoder is None, "this lesson is the one that is run without the weights"
+assert "practice music" in target.attrs["name"] and not set(groups) & set(target.group[in_test])
+assert not in_test[few_examples(4, 0)].any() and np.bincount(y[few_examples(4, 0)]).tolist() == [4] * 5
+assert probed["pretrained network"].mean() > 0.3 and results["frozen"].mean() > 0.1
+""",
 }
 DRIVE_THE_WIDGETS = """
 gc.unfreeze()
 for panel in [each for each in gc.get_objects() if type(each).__name__ == "Panel"]:
     for name, control in panel.controls.items():
-        shown = panel.picture.value
+        shown = panel.picture.value, panel.player.value
         if name == "files":
             content = memoryview(open(example, "rb").read())
             control.value = [dict(name="$_<b$", content=content, type="", size=1,
@@ -84,7 +105,7 @@ for panel in [each for each in gc.get_objects() if type(each).__name__ == "Panel
             first, control.index = control.index, 0 if control.index else len(control.options) - 1
         else:
             continue
-        assert panel.message.value == "" and panel.picture.value != shown, name
+        assert panel.message.value == "" and (panel.picture.value, panel.player.value) != shown, name
         if name != "files":
             control.index = first
 """
@@ -109,7 +130,7 @@ def with_solutions(cells):
     for cell in cells:
         yield cell
         if "exercise" in cell.metadata.get("tags", []):
-            name = re.match(r"def (\w+)", cell.source)[1]
+            [name] = exercises_in([cell])
             yield new_code_cell(f"{find(name).solution_text()}\nexercises.check({name})")
 
 
@@ -121,15 +142,20 @@ def test_lesson(lesson, tmp_path, request, monkeypatch):
         data_download.download("whisper-tiny", request.getfixturevalue("whisper_tiny"))
     notebook = read(number, **AMOUNTS.get(number, {}))
     checks = ["import gc, sys; from datetime import datetime", FINDINGS[number], DRIVE_THE_WIDGETS]
+    for claim in CLAIMS.get(number, []):
+        if claim.holds == "quick":
+            checks.append(f"assert {claim.higher} > {claim.lower} + {claim.by}, {claim.text!r}")
     notebook.cells = [*with_solutions(notebook.cells), *map(new_code_cell, checks)]
-    ran = run(notebook, tmp_path)
+    ran = run(notebook, tmp_path, **({"OUT": str(tmp_path)} if number == "12" else {}))
     outputs = [output for cell in ran.cells for output in cell.get("outputs", [])]
     complaints = "".join(output.text for output in outputs if output.get("name") == "stderr")
-    assert [line for line in complaints.splitlines() if "interrupted upload.wav" not in line] == []
+    if number != "12":  # which imports Keras directly, and says that it may print notices
+        assert [line for line in complaints.splitlines() if "interrupted upload.wav" not in line] == []
     assert not any("one at a time" in output.get("text", "") for output in outputs)
     shown = [output.data for output in outputs if "data" in output]
     widgets = [data for data in shown if course.WIDGET in data]
-    assert widgets and all("image/png" in data or "text/html" in data for data in widgets)
+    assert widgets or number == "12"
+    assert all("image/png" in data or "text/html" in data for data in widgets)
     for cell in ran.cells:
         if "show.title(" in cell.source and cell.cell_type == "code":
             assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
@@ -185,7 +211,7 @@ def test_lesson_08_reuses_the_runs_of_lesson_07(tmp_path, monkeypatch):
     for number in ("07", "08"):
         notebook = read(number, crnn_epochs=1)
         last = next(i for i, cell in enumerate(notebook.cells) if "learn.repeat(" in cell.source)
-        notebook.cells = [cell for cell in notebook.cells[: last + 1] if "live_curves" not in cell.source]
+        notebook.cells = [cell for cell in notebook.cells[: last + 1] if "watched" not in cell.source]
         run(notebook, tmp_path)
         stored.append({entry: entry.stat().st_mtime_ns for entry in tmp_path.glob("home/cache/runs/*")})
     assert len(stored[0]) == 1 and stored[0] == stored[1]
