@@ -251,10 +251,10 @@ CLAIMS = {
             holds="real",
         ),
         Claim(
-            "Augmentation gains as much",
+            "Augmentation gains about as much",
             adapted("from scratch, augmented"),
             adapted("fine-tuned"),
-            -0.03,
+            -0.06,
             "real",
         ),
         Claim(

@@ -1,5 +1,6 @@
 """How much work a lesson does. Profiles differ in amounts only."""
 
+import os
 from dataclasses import dataclass
 
 import pandas as pd
@@ -91,6 +92,8 @@ def get_profile(name: str, *used: str) -> Profile:
     if name not in PROFILES:
         raise UserError(f"Unknown profile {name!r}. Choose from {', '.join(PROFILES)}.")
     parallel.default_processes = WORKERS[name]
+    # Each of TensorFlow's threads keeps memory. With one for each of 16 cores, a lesson would take 5 GB.
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", "2")
     amounts = {key: values[PROFILES.index(name)] for key, values in AMOUNTS.items()}
     if name == "smoke":
         print(

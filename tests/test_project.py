@@ -71,3 +71,20 @@ def test_the_manuals_python_runs(page, result, make_folder, tmp_path, monkeypatc
         exec(block, scope)
     label = scope[result].label if result == "prediction" else scope[result].predict(["clip.m4a"])[0]
     assert label == "high"
+
+
+def test_a_lessons_tensorflow_has_two_threads_on_any_number_of_cores():
+    """The profile is chosen after Keras is imported, so it must still be in time."""
+    script = """
+import os, sys, psutil
+from helpers import backend, get_profile
+os.environ.pop("TF_NUM_INTEROP_THREADS", None)
+os.environ.update(dict(each.split("=") for each in sys.argv[1:]))
+get_profile("workshop")
+backend.tf.constant(1.0) + 1
+print(os.environ["TF_NUM_INTEROP_THREADS"], psutil.Process().num_threads())"""
+    usual, own = (
+        subprocess.check_output([sys.executable, "-c", script, *setting], text=True).split()
+        for setting in ([], ["TF_NUM_INTEROP_THREADS=16"])
+    )
+    assert (usual[0], own[0]) == ("2", "16") and int(own[1]) >= int(usual[1]) + 14

@@ -27,6 +27,8 @@ default_processes = 2
 MOST_JOBS_HERE = 20
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
+# On Linux each of TensorFlow's threads would keep a pool of freed memory, so more cores would take more of it.
+TWO_MEMORY_POOLS = {"MALLOC_ARENA_MAX": "2"}
 ROUTINE_WARNINGS = r"A worker stopped while|Sending large graph|\d+ tasks"
 _inside_job = ContextVar("inside_job", default=False)
 
@@ -122,7 +124,7 @@ def _workers(place: Place) -> int:
 
 def _in_processes(jobs: list[Callable[[], Result]]) -> Iterator[Result]:
     """joblib's own pool, used directly because `joblib.Parallel` never starts a lone worker."""
-    pool = ProcessPoolExecutor(_workers("processes"), env=ONE_THREAD)
+    pool = ProcessPoolExecutor(_workers("processes"), env=ONE_THREAD | TWO_MEMORY_POOLS)
     try:
         for finished in as_completed(map(pool.submit, jobs)):
             yield finished.result()

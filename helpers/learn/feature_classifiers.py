@@ -34,8 +34,8 @@ class FeatureClassifier(AudioEstimator):
         return self.model_.probabilities(extract(snippets, self.features))
 
     def transform(self, X: Any) -> np.ndarray:
-        """(recordings, layers, values): the mean of each recording's features. It needs no `fit`."""
-        snippets, owners = cut(self.read(X), self.voting)
+        """(recordings, layers, values): the mean features of each recording's snippets. It needs no `fit`."""
+        snippets, owners = cut(self.read(X), self.slicing)
         ends = np.flatnonzero(np.diff(owners)) + 1
         return np.stack([each.mean(axis=0) for each in np.split(extract(snippets, self.features), ends)])
 

@@ -199,3 +199,9 @@ def test_the_paper_profile_trains_one_model_at_a_time_unless_told_otherwise(monk
         helpers.get_profile(profile)
         found.append(parallel._workers("processes"))
     assert found == [1, 4, 2]
+
+
+def test_a_workers_memory_pools_do_not_grow_with_the_cores(monkeypatch):
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "128")
+    found = parallel.as_finished(os.getenv, ["MALLOC_ARENA_MAX", "OMP_NUM_THREADS"], "processes")
+    assert dict(found) == {0: "2", 1: "1"}
