@@ -120,7 +120,6 @@ def widgets(number: str) -> None:
     from helpers import course
 
     notebook = nbformat.read(course.lessons([number])[0], 4)
-    notebook.cells = [cell for cell in notebook.cells if "live_curves" not in cell.source]
     notebook.cells.append(nbformat.v4.new_code_cell(TIME_THE_WIDGETS))
     ran = papermill.execute_notebook(
         notebook, None, {"PROFILE": "smoke"}, progress_bar=False, cwd=os.environ["SPECTROLAB_HOME"]

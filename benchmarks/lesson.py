@@ -10,7 +10,7 @@ import nbformat
 
 from helpers import course
 
-FOR_THE_EYE = ("show.live_curves", "show.explore", "exercises.check")
+FOR_THE_EYE = ("first_run(", "show.explore", "exercises.check")
 
 
 def run_lesson(

@@ -5,6 +5,7 @@ import html
 import importlib
 import inspect
 import sys
+import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -66,7 +67,7 @@ class Feedback:
         colour, sign = looks[self.state]
         cells = "".join(
             f'<td style="text-align: left; vertical-align: top; padding-right: 2em"><b>{name}</b>'
-            f"<pre>{html.escape(_text(value))}</pre></td>"
+            f'<pre style="white-space: pre">{html.escape(_text(value))}</pre></td>'
             for name, value in self.comparison.items()
         )
         return (
@@ -133,9 +134,11 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         parts = {name: _text(each) for name, each in value.items()}
         return "\n".join(f"{name}:" + ("\n" if "\n" in text else " ") + text for name, text in parts.items())
+    if type(value).__name__ == "KerasTensor":
+        return f"a tensor of shape {value.shape}"
     if isinstance(value, Path):
         return value.name
     if isinstance(value, pd.Series | pd.DataFrame):
         return value.to_string(max_rows=10)
     with np.printoptions(precision=3, suppress=True, linewidth=40, threshold=40, legacy="1.25"):
-        return str(value)[:600]
+        return "\n".join(textwrap.fill(line, 44) for line in str(value)[:600].splitlines())

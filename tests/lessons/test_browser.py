@@ -93,5 +93,5 @@ def test_open_run_slide_and_solve(browser, lab):
     page.goto(lab.replace("/?", "/lab/tree/03_scaling.ipynb?reset&"))
     expect(lesson.get_by_text("This is a still picture")).to_be_visible()
     expect(lesson.get_by_text("Error displaying widget")).to_have_count(0)
-    lesson.get_by_text("It only shifts and stretches.").click()
-    expect(lesson.get_by_text("The histogram keeps its shape")).to_be_visible()
+    lesson.locator("summary", has_text="It only shifts and stretches.").click()
+    expect(lesson.locator("blockquote", has_text="The histogram keeps its shape")).to_be_visible()

@@ -63,4 +63,4 @@ def test_changing_the_original_is_noticed():
 def test_a_wild_answer_is_shown_not_raised(answer):
     for name in STUBS:
         result = try_out(answer, find(name))
-        assert result.state == "not yet" and "<pre><b>" not in result._repr_html_()
+        assert result.state == "not yet" and 'pre"><b>' not in result._repr_html_()
