@@ -62,6 +62,7 @@ def start(tmp_path, monkeypatch):
         module.PYTHON.parent.mkdir(parents=True, exist_ok=True)
         module.PYTHON.touch()
 
+    monkeypatch.setenv("SPECTROLAB_COMMAND", "spectrolab")  # so that what start.py sets is undone
     monkeypatch.setattr(module.venv, "create", create)
     monkeypatch.setattr(module.signal, "signal", lambda *_: None)
     monkeypatch.setattr(

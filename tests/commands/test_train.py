@@ -92,7 +92,7 @@ def test_evaluate_prints_json_alone(folder, spectrolab):
         ("predict m a.wav", "Cannot read the classifier m"),
         ("predict {folder}/low/low.00.wav a.wav", "not a spectrolab classifier"),
         ("prepare {folder}", "--out"),
-        ("run 12 --out o", "no lesson 12"),
+        ("run 99 --out o", "no lesson 99"),
         ("download everything", "Choose from"),
     ],
 )
