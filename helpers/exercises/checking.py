@@ -80,6 +80,11 @@ class Feedback:
         )
 
 
+def labelled(labels: str, predictions: str) -> Case:
+    """A trial's labels and predictions, from two rows of words."""
+    return {"labels": np.array(labels.split()), "predictions": np.array(predictions.split())}
+
+
 def find(name: str) -> Exercise:
     """Only the lesson's own module is imported, because some of them load TensorFlow."""
     for file in sorted(Path(__file__).parent.glob("lesson_*.py")):

@@ -7,7 +7,7 @@ import numpy as np
 from keras import layers
 from sklearn.metrics import confusion_matrix
 
-from .checking import Exercise
+from .checking import Exercise, labelled
 
 
 def precision_and_recall(labels: np.ndarray, predictions: np.ndarray, genre: str) -> tuple[float, float]:
@@ -51,10 +51,6 @@ def lstm_network(shape: tuple[int, int], units: int, classes: int) -> keras.Mode
     return keras.Model(snippet, probabilities)
 
 
-def _answers(labels: str, predictions: str) -> dict[str, np.ndarray]:
-    return {"labels": np.array(labels.split()), "predictions": np.array(predictions.split())}
-
-
 def _facts(model: keras.Model, **_: Any) -> dict[str, Any]:
     used = [layer for layer in model.layers if not isinstance(layer, layers.InputLayer)]
     return {
@@ -71,10 +67,10 @@ EXERCISES = [
     Exercise(
         precision_and_recall,
         [
-            ({**_answers("pop pop pop jazz", "pop pop jazz jazz"), "genre": "jazz"}, (0.5, 1)),
-            ({**_answers("pop jazz", "pop pop"), "genre": "jazz"}, (0, 0)),
-            ({**_answers("pop pop", "pop jazz"), "genre": "jazz"}, (0, 0)),
-            ({**_answers("pop pop pop pop jazz", "pop jazz jazz jazz pop"), "genre": "pop"}, (0.5, 0.25)),
+            ({**labelled("pop pop pop jazz", "pop pop jazz jazz"), "genre": "jazz"}, (0.5, 1)),
+            ({**labelled("pop jazz", "pop pop"), "genre": "jazz"}, (0, 0)),
+            ({**labelled("pop pop", "pop jazz"), "genre": "jazz"}, (0, 0)),
+            ({**labelled("pop pop pop pop jazz", "pop jazz jazz jazz pop"), "genre": "pop"}, (0.5, 0.25)),
         ],
         "Count the true positives. Divide by how often the genre was named, and by how often it was true.",
         {"They are swapped.": lambda labels, said, genre: precision_and_recall(said, labels, genre)},
@@ -95,8 +91,8 @@ EXERCISES = [
     Exercise(
         commonest_mistake,
         [
-            (_answers("pop pop pop rock rock jazz", "pop pop pop jazz jazz pop"), ("rock", "jazz")),
-            (_answers("pop pop pop", "pop pop blues"), ("pop", "blues")),
+            (labelled("pop pop pop rock rock jazz", "pop pop pop jazz jazz pop"), ("rock", "jazz")),
+            (labelled("pop pop pop", "pop pop blues"), ("pop", "blues")),
         ],
         "np.union1d lists the classes. Set the diagonal to 0, and turn argmax into a row and a column.",
         {"The true label comes first.": lambda labels, predictions: commonest_mistake(predictions, labels)},

@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from .checking import Exercise
+from .checking import Exercise, labelled
 
 
 def may_train_on(table: pd.DataFrame, speaker: str, sentence: str) -> pd.Series:
@@ -37,10 +37,6 @@ def gain_interval(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         drawn = rng.integers(len(first), size=len(first))
         gains.append(first[drawn].mean() - second[drawn].mean())
     return np.percentile(gains, [2.5, 97.5])
-
-
-def _answers(labels: str, predictions: str) -> dict[str, np.ndarray]:
-    return {"labels": np.array(labels.split()), "predictions": np.array(predictions.split())}
 
 
 def _features(useful: int, mislabelled: int) -> dict[str, Any]:
@@ -78,9 +74,9 @@ EXERCISES = [
     Exercise(
         balanced_accuracy,
         [
-            (_answers("pop pop pop pop jazz", "pop pop pop jazz jazz"), 0.875),
-            (_answers("pop pop jazz", "pop rock jazz"), 0.75),
-            (_answers("pop pop jazz rock", "pop pop pop pop"), 1 / 3),
+            (labelled("pop pop pop pop jazz", "pop pop pop jazz jazz"), 0.875),
+            (labelled("pop pop jazz", "pop rock jazz"), 0.75),
+            (labelled("pop pop jazz rock", "pop pop pop pop"), 1 / 3),
         ],
         "For each true label, take the share of its recordings that were right. Then average those shares.",
         {
