@@ -58,9 +58,11 @@ def test_open_run_slide_and_solve(browser, lab):
     expect(page.get_by_role("heading", name="Start here")).to_be_visible()
     expect(page.get_by_text("Jupyter news")).to_have_count(0)
     page.locator(".jp-DirListing-item", has_text="03_scaling").dblclick()
-    lesson = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+    lesson = page.get_by_role("tabpanel", name="03_scaling.ipynb")
     expect(lesson.get_by_role("heading", name="03 · Scaling")).to_be_visible()
-    expect(lesson.locator(".jp-Notebook-ExecutionIndicator").first).to_have_attribute("data-status", "idle")
+    # JupyterLab drops what is run before there is a kernel, and its round indicator says "idle" even then.
+    expect(lesson.get_by_title("Switch kernel")).to_contain_text("Python 3")
+    expect(page.get_by_role("button", name="Python 3 (ipykernel) | Idle")).to_be_visible()
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
 
