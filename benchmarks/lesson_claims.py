@@ -163,6 +163,12 @@ CLAIMS = {
             f"{heard(1)}['soft']",
             holds="real",
         ),
+        Claim(
+            "Half of the track gives most of that gain",
+            f"{heard(13)}.mean()",
+            f"({heard(1)}.mean() + {heard(28)}.mean()) / 2",
+            holds="real",
+        ),
         Claim("The rules are within five points", "0.05", f"np.ptp({heard(28)})"),
         Claim(
             "Padding ruins the 30 s model",
@@ -235,6 +241,7 @@ CLAIMS = {
         Claim("The tone raises the recall", TONE_IN_BOTH, NO_TONE, 0.1),
         Claim("Without it, the fooled model fails", NO_TONE, TONE_GONE, 0.1),
         Claim("The peak is at the tone (Hz away)", "500", "np.abs(centres[suspects] - 7800).min()"),
+        Claim("No other strip comes near it", "suspicion.max()", "3 * np.unique(suspicion)[-2]"),
         Claim("Filtering repairs it", FILTERED, TONE_GONE, 0.1),
     ],
     "14": [
@@ -248,6 +255,18 @@ CLAIMS = {
             "With 1 or 4 examples, fine-tuning beats plain scratch",
             adapted("fine-tuned"),
             adapted("from scratch"),
+            holds="real",
+        ),
+        Claim(
+            "With 16 they are within seven points",
+            "0.07",
+            "abs(results[results.per_class == 16].eval('`fine-tuned` - `from scratch`').mean())",
+            holds="real",
+        ),
+        Claim(
+            "Frozen and fine-tuned are within seven points",
+            "0.07",
+            "abs((results['fine-tuned'] - results['frozen']).mean())",
             holds="real",
         ),
         Claim(

@@ -8,8 +8,8 @@ import numpy as np
 from .checking import Exercise
 
 
-def frame_count(samples: int, hop: int) -> int:
-    return 1 + samples // hop
+def frame_count(length: int, hop: int) -> int:
+    return 1 + length // hop
 
 
 def power_spectrum(frame: np.ndarray, window: np.ndarray) -> np.ndarray:
@@ -45,16 +45,16 @@ EXERCISES = [
     Exercise(
         frame_count,
         [
-            ({"samples": 66_150, "hop": 512}, 130),
-            ({"samples": 1024, "hop": 512}, 3),
-            ({"samples": 1000, "hop": 512}, 2),
-            ({"samples": 10, "hop": 256}, 1),
+            ({"length": 66_150, "hop": 512}, 130),
+            ({"length": 1024, "hop": 512}, 3),
+            ({"length": 1000, "hop": 512}, 2),
+            ({"length": 10, "hop": 256}, 1),
         ],
-        "Count the centres 0, hop, 2 x hop and so on, up to and including `samples`.",
+        "Count the centres 0, hop, 2 x hop and so on, up to and including `length`.",
         {
-            "Off by one: position 0 has a frame too.": lambda samples, hop: samples // hop,
-            "A count is a whole number: use //.": lambda samples, hop: 1 + samples / hop,
-            "Round down: no frame is centred past the end.": lambda samples, hop: 1 + round(samples / hop),
+            "Off by one: position 0 has a frame too.": lambda length, hop: length // hop,
+            "A count is a whole number: use //.": lambda length, hop: 1 + length / hop,
+            "Round down: no frame is centred past the end.": lambda length, hop: 1 + round(length / hop),
         },
     ),
     Exercise(

@@ -22,6 +22,11 @@ def percentile_scale(x: np.ndarray) -> np.ndarray:
     return (clipped - low) / (span or 1)
 
 
+def _stretched(power: np.ndarray, depth: float) -> np.ndarray:
+    scaled = decibel_scale(power, depth)
+    return (scaled - scaled.min()) / np.ptp(scaled)
+
+
 def standardise(training: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     mean = training.mean()
     spread = training.std()
@@ -50,12 +55,13 @@ EXERCISES = [
         decibel_scale,
         [
             ({"power": POWER, "depth": 40}, [[1, 0.75], [0.5, 0]]),
-            ({"power": POWER / 100, "depth": 100}, [[1, 0.9], [0.8, 0.2]]),
+            ({"power": np.array([[1000, 100], [10, 1.0]]), "depth": 100}, [[1, 0.9], [0.8, 0.7]]),
         ],
         "ref=np.max puts the loudest value at 0 dB, and top_db is the depth. Then divide and shift.",
         {
             "Now move -depth to 0, and 0 to 1.": lambda x, d: librosa.power_to_db(x, ref=np.max, top_db=d),
             "Measure from the loudest value.": lambda x, d: librosa.power_to_db(x, top_db=d) / d + 1,
+            "The floor becomes 0, and the quietest value may lie above it.": _stretched,
         },
     ),
     Exercise(

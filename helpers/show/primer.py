@@ -31,16 +31,16 @@ def batch_norm(batch: np.ndarray) -> None:
     channels = {"a smoothing kernel": later + earlier, "an onset kernel": later - earlier}
     _, (before, after) = plt.subplots(1, 2, figsize=(8, 2.9))
     for (name, values), dashes in zip(channels.items(), ("-", "--"), strict=True):
-        look = {"bins": 30, "histtype": "step", "linewidth": 2, "linestyle": dashes, "label": name}
-        before.hist(values.ravel(), **look)
-        after.hist(((values - values.mean()) / values.std()).ravel(), **look)
+        look = {"histtype": "step", "linewidth": 2, "linestyle": dashes, "label": name}
+        before.hist(values.ravel(), np.linspace(-1, 2, 61), **look)
+        after.hist(((values - values.mean()) / values.std()).ravel(), np.linspace(-4, 4, 33), **look)
     before.set(title="before", xlabel="output value", ylabel="pixels")
     after.set(title="after batch norm", xlabel="output value")
     before.legend(fontsize="small")
 
 
 def gru() -> None:
-    """One GRU unit with a gate that we work ourselves: open to take in, shut to remember."""
+    """One GRU unit with a gate that we set ourselves: open to take in, shut to remember."""
     heard = np.array([0.1, 0.9, 0.8, 0.2, -0.3, 0.1, -0.1, 0.2, -0.9, -0.7, 0.1, 0.3, -0.2, 0.1])
     gate = np.where(np.abs(heard) > 0.5, 0.9, 0.05)
     state = [0.0]
