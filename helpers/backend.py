@@ -1,9 +1,10 @@
-"""Ordinary Keras, with TensorFlow started quietly and set up so that a seed decides a result."""
+"""Ordinary Keras, with TensorFlow started quietly and set up to be quick and repeatable."""
 
 import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
@@ -44,5 +45,21 @@ try:
         tf.config.experimental.enable_op_determinism()
 except RuntimeError:
     pass  # The user's own code has started TensorFlow already, and its settings stand.
+
+
+def _iterate_without_tuner(dataset: Any, iterate: Any = tf.data.Dataset.__iter__) -> Any:
+    """Keras feeds every epoch through tf.data, whose tuning thread naps for twice as long each time.
+
+    That thread often sleeps through the end of the epoch, and training then waits for it: up to as long again
+    as the epoch took. Arrays in memory need no tuning, so it is off unless a data set asks for it.
+    """
+    if tf.executing_eagerly() and dataset.options().autotune.enabled is None:
+        options = tf.data.Options()
+        options.autotune.enabled = False
+        dataset = dataset.with_options(options)
+    return iterate(dataset)
+
+
+tf.data.Dataset.__iter__ = _iterate_without_tuner
 
 __all__ = ["GPUS", "keras", "tf"]
