@@ -85,6 +85,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
 def fix_environment() -> None:
     """Kernels must use this Python, and find the data from whichever folder they start in."""
     os.environ.update(JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or on Linux each thread keeps a pool of freed memory
 
 
 def _write_html(path: Path, out: Path) -> Path:

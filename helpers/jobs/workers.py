@@ -5,6 +5,7 @@ alone, or a file was edited after it was imported. The worker then declines.
 """
 
 import ctypes
+import gc
 import importlib
 import pickle
 import sys
@@ -38,6 +39,8 @@ def in_workers(
             cloudpickle.dump(function, stream)
             pickled_jobs = [cloudpickle.dumps(job) for job in jobs]
         source = file.read_bytes() if place == "cluster" else file  # a file spares this process a copy
+        if with_keras:
+            gc.collect()  # a discarded Keras model refers to itself, so nothing else frees it
         _give_memory_back()
         work: Any = partial(_work, source, with_keras)
         if place == "cluster" and with_keras:
