@@ -12,6 +12,8 @@ from typing import Any
 from data_download import UserError, atomic_path, home
 from data_download.messages import tell
 
+from .jobs.parallel import TWO_MEMORY_POOLS
+
 PACKAGED = Path(__file__).parent / "notebooks"
 NOTEBOOKS = PACKAGED if PACKAGED.is_dir() else Path(__file__).parents[1] / "notebooks"
 CELL_SECONDS = {"smoke": 300, "workshop": 3600, "paper": None}
@@ -84,8 +86,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
 
 def fix_environment() -> None:
     """Kernels must use this Python, and find the data from whichever folder they start in."""
-    os.environ.update(JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or on Linux each thread keeps a pool of freed memory
+    os.environ.update(TWO_MEMORY_POOLS, JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
 
 
 def _write_html(path: Path, out: Path) -> Path:

@@ -28,6 +28,7 @@ MOST_JOBS_HERE = 20
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
 # On Linux each thread would keep a pool of freed memory, so more cores would take more of it.
+# A kernel or a worker must be started with this: once it has threads, the limit cannot be changed.
 TWO_MEMORY_POOLS = {"MALLOC_ARENA_MAX": "2"}
 ROUTINE_WARNINGS = r"A worker stopped while|Sending large graph|\d+ tasks"
 _inside_job = ContextVar("inside_job", default=False)
