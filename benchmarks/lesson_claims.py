@@ -130,7 +130,7 @@ CLAIMS = {
             last_epoch("val_accuracy", scaling=LOG),
             0.05,
         ),
-        Claim("Recordings beat windows", scaled("log", "per recording"), scaled("log")),
+        Claim("Recordings beat windows", scaled("log", "per recording"), scaled("log"), 0.05, "real"),
     ],
     "06": [
         Claim("Shuffled snippets leak", "shuffled.mean()", "by_track.mean()", 0.05, "quick"),
