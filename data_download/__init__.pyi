@@ -3,10 +3,11 @@ from .install import download as download
 from .messages import UserError as UserError
 from .sources import SOURCES as SOURCES
 from .sources import Source as Source
-from .storage import atomic_path as atomic_path
 from .storage import home as home
 from .tables import choose as choose
 from .tables import load as load
 from .tables import name_of as name_of
 from .tables import status as status
 from .weights import weights_path as weights_path
+from .writing import atomic_path as atomic_path
+from .writing import check_writable as check_writable

@@ -1,17 +1,13 @@
-"""List the audio in a folder, and label it by sub-folder."""
+"""List the audio in a folder."""
 
 import os
 import unicodedata
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .messages import UserError, tell
+from .messages import UserError
 
-SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("validation", "valid", "val", "dev"), "validation"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 _LITTER = {
     "__macosx",
     "__pycache__",
@@ -30,15 +26,25 @@ _NOT_AUDIO = """
     py pyc ipynb r m sh bat exe dll lnk url webloc md5 sha256 sfv tmp part crdownload
 """
 _NOT_AUDIO_SUFFIXES = {f".{suffix}" for suffix in _NOT_AUDIO.split()}
+_AUDIO_SUFFIXES = {".wav", ".flac", ".aiff", ".au", ".mp3", ".m4a", ".ogg", ".opus", ".webm"}
 
 
 def audio_files(folder: Path) -> list[Path]:
     """Every file under `folder` that may be audio, sorted. Only litter and plain non-audio are left out."""
-    return [
-        file
-        for file in all_files(folder)
-        if file.suffix.lower() not in _NOT_AUDIO_SUFFIXES and file.name.lower() not in _PAPERWORK
-    ]
+    return list(filter(is_audio, all_files(folder)))
+
+
+def is_audio(file: Path) -> bool:
+    """Whether a file may be audio. A saved classifier is not: it is a zip file, under any name."""
+    name, suffix = file.name.lower(), file.suffix.lower()
+    if suffix in _NOT_AUDIO_SUFFIXES or name in _PAPERWORK or is_litter(name):
+        return False
+    return suffix in _AUDIO_SUFFIXES or not (file.is_file() and zipfile.is_zipfile(file))
+
+
+def is_litter(name: str) -> bool:
+    name = name.lower()
+    return name.startswith((".", "~$")) or name in _LITTER or name.endswith("zone.identifier")
 
 
 def all_files(folder: Path) -> list[Path]:
@@ -57,8 +63,7 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         yield folder  # To be reported as unreadable, while the other files are still done.
         return
     for entry in folder.iterdir():
-        name = entry.name.lower()
-        if name.startswith((".", "~$")) or name in _LITTER or name.endswith("zone.identifier"):
+        if is_litter(entry.name):
             continue
         if entry.is_dir():
             yield from _walk(entry, (*above, real))
@@ -66,41 +71,6 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
             yield entry
 
 
-def folder_rows(folder: Path) -> list[dict[str, str]]:
-    """Label each file by its class folder, looking through wrapper folders and train/test folders."""
-    places = {file: file.relative_to(folder).parts[:-1] for file in audio_files(folder)}
-    if not places:
-        raise UserError(f"{folder} holds no audio files.")
-    places = _drop_loose(places, folder)
-    while len(tops := {place[0] for place in places.values()}) == 1 and _nested(places):
-        folder /= tops.pop()
-        places = _drop_loose({file: place[1:] for file, place in places.items()}, folder)
-    if all(top.lower() in SPLIT_NAMES for top in tops) and any(len(place) > 1 for place in places.values()):
-        classes = _drop_loose({file: place[1:] for file, place in places.items()}, folder)
-        return [
-            {"path": str(file), "label": tidy(place[0]), "split": SPLIT_NAMES[places[file][0].lower()]}
-            for file, place in classes.items()
-        ]
-    return [{"path": str(file), "label": tidy(place[0])} for file, place in places.items()]
-
-
 def tidy(text: str) -> str:
-    """Trim a label and give its accents one spelling (NFC), whichever system wrote it."""
-    return unicodedata.normalize("NFC", text).strip()
-
-
-def _nested(places: dict[Path, tuple[str, ...]]) -> bool:
-    """Whether most files lie at least one level further down."""
-    return 2 * sum(len(place) > 1 for place in places.values()) > len(places)
-
-
-def _drop_loose(places: dict[Path, tuple[str, ...]], folder: Path) -> dict[Path, tuple[str, ...]]:
-    loose = [file for file, place in places.items() if not place]
-    if len(loose) == len(places):
-        raise UserError(
-            f"{folder} has audio but no class folders. Put each class in a sub-folder of its own, "
-            "or give a CSV with the columns path and label."
-        )
-    if loose:
-        tell(f"Left out {len(loose)} file(s) that are in no class folder, such as {loose[0]}.")
-    return {file: place for file, place in places.items() if place}
+    """Trim a label, keep it on one line, and spell its accents one way (NFC), whichever system wrote it."""
+    return " ".join(unicodedata.normalize("NFC", text).strip().splitlines())

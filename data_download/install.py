@@ -9,7 +9,7 @@ from .archives import unpack
 from .folders import all_files
 from .messages import COMMAND, UserError, tell
 from .sources import SAVEE_GUIDE, SOURCES
-from .storage import location, publish, workspace
+from .storage import earlier_versions, location, publish, workspace
 from .transfer import fetch, verify
 
 
@@ -99,6 +99,24 @@ def _import(name: str, source: Path, scratch: Path) -> None:
         (shutil.move if file.is_relative_to(scratch) else shutil.copyfile)(file, staged)
     if name == "gtzan-lists":
         layouts.gtzan_lists(scratch / "staged")  # Raises if they are not the lists.
+    if name in layouts.PARSERS:
+        for new, olds in earlier_versions(scratch / "staged", location(name)).items():
+            if olds and not _sounds(new):
+                raise UserError(f"{source}: its {new.name} is not audio, so nothing was imported.")
+
+
+def _sounds(file: Path) -> bool:
+    import av
+
+    try:
+        options = {"protocol_whitelist": "none"}  # so that a playlist cannot open other files or addresses
+        with (
+            open(file, "rb") as content,
+            av.open(content, "r", options=options, metadata_errors="ignore") as container,
+        ):
+            return any(frame.samples for frame in container.decode(audio=0))
+    except (av.FFmpegError, IndexError):
+        return False
 
 
 def _select(name: str, folder: Path, source: Path) -> dict[str, Path]:

@@ -1,7 +1,9 @@
 """How the package speaks to its user."""
 
 import os
+import re
 import sys
+from collections.abc import Iterable
 from typing import TextIO
 
 COMMAND = os.environ.get("SPECTROLAB_COMMAND", "spectrolab")
@@ -30,4 +32,16 @@ def notice_stream() -> TextIO:
 
 def tell(message: str) -> None:
     """Print progress or a warning."""
-    print(message, file=notice_stream())
+    print(printable(message), file=notice_stream())
+
+
+def printable(text: str) -> str:
+    """A terminal obeys control characters, and a file's name may hold them. They are shown as escapes."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def some(names: Iterable[object], most: int = 20) -> str:
+    """Names for a message, in order."""
+    names = sorted(map(str, names))
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more

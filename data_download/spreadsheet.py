@@ -3,39 +3,38 @@
 import csv
 import io
 import os
-import unicodedata
 from collections.abc import Iterator
-from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
-from .folders import SPLIT_NAMES, audio_files, tidy
+from .classes import fold_named, split_named
+from .folders import tidy
+from .locating import Locator
 from .messages import UserError, tell
 
-COLUMNS = ("path", "label", "group", "sentence", "split")
+COLUMNS = ("path", "label", "group", "sentence", "split", "fold")
+# What public sets call the two columns that are required. The first name that a table has is the one read.
+OTHER_NAMES = {
+    "path": "filepath file_path filename file_name slice_file_name fname file audio_path audio",
+    "label": "category class class_name emotion genre scene_label primary_label labels target classid",
+}
 _HEADER_WITHIN_LINES = 20
 _INVISIBLE = str.maketrans("", "", "\0\u200b\ufeff")  # Would make a second class that looks like the first.
 
 
-def csv_rows(file: Path, audio_folder: Path) -> list[dict[str, str]]:
-    """One row per recording. Relative paths start at `audio_folder`, or failing that at the CSV's folder."""
+def csv_rows(file: Path, audio_folder: Path | None = None) -> list[dict[str, str]]:
+    """One row per recording."""
     rows = dict(_records(file))
     if not rows:
         raise UserError(f"{file} has a header but lists no recordings.")
     used = [name for name in COLUMNS if name in COLUMNS[:2] or any(row.get(name) for row in rows.values())]
     files: dict[str, tuple[int, dict[str, str]]] = {}
     spellings: dict[tuple[str, str], tuple[int, str]] = {}
-    by_name = cache(partial(_files_by_name, audio_folder))
+    locator = Locator(file, audio_folder)
     for line, cells in rows.items():
         where = f"{file}, line {line}"
         row = {name: _cell(name, cells.get(name, ""), where) for name in used}
-        row["path"] = _locate(row["path"], audio_folder, file.parent)
-        if not os.path.exists(row["path"]) and (namesakes := by_name().get(tidy(cells["path"]))):
-            if len(namesakes) > 1:
-                raise UserError(
-                    f"{where}: both {namesakes[0]} and {namesakes[1]} have that name. Give its folder."
-                )
-            row["path"] = os.path.abspath(namesakes[0])
+        row["path"] = locator.find(row["path"], where)
         first_line, first = files.setdefault(row["path"], (line, row))
         for name in used[1:]:
             if row[name] != first[name]:
@@ -51,6 +50,10 @@ def csv_rows(file: Path, audio_folder: Path) -> list[dict[str, str]]:
         )
     if "split" in used and (blank := [line for line, row in files.values() if not row["split"]]):
         tell(f"{file}: {len(blank)} row(s) have no split and are on no side of it, first on line {blank[0]}.")
+    if unlisted := locator.unlisted(files):
+        tell(f"Left out {len(unlisted)} audio file(s) that {file} does not list, such as {unlisted[0]}.")
+    if "fold" in used and "group" not in used:
+        return [{**row, "group": f"fold {row['fold']}"} for _, row in files.values()]
     return [row for _, row in files.values()]
 
 
@@ -62,7 +65,11 @@ def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
         raise UserError(f'{file} is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".') from error
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from error
-    start, delimiter, header = _find_header(file, lines)
+    start, delimiter, written = _find_header(file, lines)
+    header = _with_our_names(written)
+    for theirs, ours in zip(written, header, strict=True):
+        if theirs != ours:
+            tell(f"{file}: reading the column {theirs} as the {ours}.")
     if repeated := [name for name in COLUMNS if header.count(name) > 1]:
         raise UserError(f"{file}, line {start}: there is more than one column called {repeated[0]}.")
     if unused := [name for name in header if name and name not in COLUMNS]:
@@ -74,7 +81,7 @@ def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
             cells = [cell.translate(_INVISIBLE).strip() for cell in raw]
             if any(cells[len(header) :]):
                 raise UserError(f"{file}, line {line}: too many cells. Quote text that holds {delimiter!r}.")
-            if any(cells) and [cell.lower() for cell in cells] != header:
+            if any(cells) and [cell.lower() for cell in cells] != written:
                 yield line, dict(zip(header, cells, strict=False))
             line = start + reader.line_num + 1
     except csv.Error as error:
@@ -89,35 +96,29 @@ def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
                 csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
             )
             header = [cell.strip().lower() for cell in cells]
-            if "path" in header and "label" in header:
+            if {"path", "label"} <= set(_with_our_names(header)):
                 return number, delimiter, header
     raise UserError(f"{file} needs a header row with the columns path and label, as in: path,label,group")
+
+
+def _with_our_names(header: list[str]) -> list[str]:
+    renamed = {}
+    for ours, others in OTHER_NAMES.items():
+        found = [name for name in [ours, *others.split()] if name in header]
+        renamed.update(dict.fromkeys(found[:1], ours))
+    return [renamed.get(name, name) for name in header]
 
 
 def _cell(column: str, text: str, where: str) -> str:
     if "\n" in text:
         raise UserError(f"{where}: the {column} runs over several lines. Check the quotation marks.")
     if column == "split":
-        if text and text.lower() not in SPLIT_NAMES:
+        if text and not split_named(text):
             raise UserError(f"{where}: the split is {text!r}, but must be train, validation or test.")
-        return SPLIT_NAMES.get(text.lower(), "")
+        return split_named(text) or ""
     if not text:
         advice = "" if column in COLUMNS[:2] else " Fill it in on every row, or on none."
         raise UserError(f"{where}: the {column} is empty.{advice}")
+    if column == "fold":
+        return fold_named(text) or text
     return text if column == "path" else " ".join(tidy(text).split())
-
-
-def _files_by_name(folder: Path) -> dict[str, list[Path]]:
-    """For a CSV that gives bare names, although the files lie in sub-folders."""
-    found: dict[str, list[Path]] = {}
-    for file in audio_files(folder):
-        found.setdefault(tidy(file.name), []).append(file)
-    return found
-
-
-def _locate(text: str, *folders: Path) -> str:
-    """The absolute path of a listed file. One that is nowhere keeps its first reading, for the audit."""
-    text = os.path.expanduser(text.replace("\\", "/"))
-    spellings = (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text))
-    paths = [os.path.abspath(folder / spelling) for folder in folders for spelling in spellings]
-    return next(filter(os.path.exists, paths), paths[0])

@@ -1,8 +1,9 @@
-"""Where things are kept, and how they are written whole or not at all."""
+"""Where data sets and encoders are kept, and how one is put in its place."""
 
-import errno
+import filecmp
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,27 +12,15 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from .messages import UserError
+from .folders import all_files, is_audio
+from .messages import UserError, tell
+from .writing import naming_a_full_disk
 
 
 def home() -> Path:
     """The folder for data, models and caches: `SPECTROLAB_HOME`, or else the user's cache folder."""
     folder = os.environ.get("SPECTROLAB_HOME") or platformdirs.user_cache_dir("spectrolab", appauthor=False)
     return Path(os.path.expanduser(folder)).absolute()
-
-
-@contextmanager
-def atomic_path(target: Path) -> Iterator[Path]:
-    """Yield a unique hidden path beside `target`, with its suffix, that becomes `target` on success."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
-    try:
-        yield temporary
-        temporary.replace(target)
-    finally:
-        if temporary.is_dir():
-            shutil.rmtree(temporary)
-        temporary.unlink(missing_ok=True)
 
 
 def location(name: str) -> Path:
@@ -46,7 +35,7 @@ def workspace(name: str) -> Iterator[Path]:
     scratch = target.with_name(f".{name}.incomplete")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_name(f".{name}.lock")):
+        with naming_a_full_disk(target.parent), FileLock(target.with_name(f".{name}.lock")):
             shutil.rmtree(scratch, ignore_errors=True)  # What a killed process left behind.
             scratch.mkdir()
             try:
@@ -54,11 +43,6 @@ def workspace(name: str) -> Iterator[Path]:
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise UserError(
-                f"The disk is full, so {name} could not be stored in {target.parent}. "
-                "Free some space, or set SPECTROLAB_HOME to a folder on another disk."
-            ) from error
         raise UserError(f"Could not store {name} in {target.parent}: {error}") from error
 
 
@@ -67,11 +51,25 @@ def publish(staged: Path, target: Path) -> None:
     if not target.exists():
         staged.rename(target)
         return
-    for entry in staged.iterdir():
-        if entry.is_dir():
-            publish(entry, target / entry.name)
-        else:
-            entry.replace(target / entry.name)
-            for other in list(target.glob(f"{entry.stem}.*")):  # The same recording in another format.
-                if other.suffix != entry.suffix:
-                    other.unlink()
+    aside = home() / "replaced" / f"{target.name} {time.strftime('%Y-%m-%d %H.%M.%S')} {uuid.uuid4().hex[:4]}"
+    for new, olds in earlier_versions(staged, target).items():
+        for old in olds:
+            (aside / old.relative_to(target)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(old, aside / old.relative_to(target))
+        (target / new.relative_to(staged)).parent.mkdir(parents=True, exist_ok=True)
+        new.replace(target / new.relative_to(staged))
+    if aside.exists():
+        tell(f"The files that were replaced are in {aside}. Delete them if you do not need them.")
+
+
+def earlier_versions(staged: Path, target: Path) -> dict[Path, list[Path]]:
+    """For each new file, the stored ones that have its name, in any format, but another content."""
+    stored: dict[Path, list[Path]] = {}
+    for old in all_files(target) if target.exists() else []:
+        if is_audio(old) or (staged / old.relative_to(target)).exists():
+            stored.setdefault(old.relative_to(target).with_suffix(""), []).append(old)
+    versions = {}
+    for new in all_files(staged):
+        olds = stored.get(new.relative_to(staged).with_suffix(""), [])
+        versions[new] = [old for old in olds if old.suffix != new.suffix or not filecmp.cmp(old, new, False)]
+    return versions

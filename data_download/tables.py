@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from . import layouts, practice
-from .folders import folder_rows
+from .classes import folder_rows
 from .messages import COMMAND, UserError
 from .sources import SAVEE_GUIDE, SOURCES
 from .spreadsheet import csv_rows
@@ -36,7 +36,7 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
         raise UserError(
             f'{path} is not a folder or a CSV. Unpack an archive first; save a spreadsheet as "CSV UTF-8".'
         )
-    return _table(csv_rows(path, path.parent), path.parent.name)
+    return _table(csv_rows(path), path.parent.name)
 
 
 def choose(kind: Kind, name: str | None = None) -> pd.DataFrame:
@@ -93,7 +93,6 @@ def _known_set(name: str) -> pd.DataFrame:
                 row.update(group=artists.get(track) or track, split=splits.get(track, ""))
     table = _table(list(rows.values()), title if len(rows) >= source.recordings else f"{title} (partial)")
     if "fold" in table:
-        table["fold"] = table["fold"].astype(int)
         last = table["fold"].max()
         if last < 5 and len(table) == last * source.recordings // 5:
             table.attrs["name"] = f"{title}, folds 1 to {last}"
@@ -106,5 +105,7 @@ def _absolute(path: str | Path) -> Path:
 
 def _table(rows: list[layouts.Row], name: str) -> pd.DataFrame:
     table = pd.DataFrame(rows)
+    if "fold" in table and table["fold"].str.isdecimal().all():
+        table["fold"] = table["fold"].astype(int)
     table.attrs["name"] = name
     return table

@@ -9,7 +9,6 @@ import csv
 import gc
 import json
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +17,7 @@ from typing import Any
 import data_download
 import helpers
 from data_download import UserError
-from data_download.messages import tell
+from data_download.messages import printable, tell
 
 from . import learn
 
@@ -26,7 +25,8 @@ RECIPE_HELP = "fast (the default), baseline, whisper, xception, crnn or crnn-30s
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:  # We own the process. The libraries' objects are no garbage, so do not search them.
+    own_process = argv is None
+    if own_process:  # The libraries' objects are no garbage, so do not search them.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     argv = list(sys.argv[1:] if argv is None else argv)
@@ -46,6 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell(f"spectrolab: {error.filename or 'cannot go on'}: {error.strerror or error}")
     except KeyboardInterrupt:
         tell("\nspectrolab: stopped. Finished work is kept; run the same command to go on.")
+        if own_process:  # A normal exit would tear TensorFlow down under threads that still use it.
+            sys.stdout.flush()
+            os._exit(130)
         return 130
     return 1
 
@@ -157,7 +160,7 @@ def evaluate(args: argparse.Namespace) -> None:
         table, args.recipe, protocol=args.protocol, seeds=args.seeds, encoder=args.encoder
     )
     figures = {name: value for name, value in vars(result).items() if name != "predictions"}
-    print(json.dumps(figures, indent=1) if args.json else result)
+    print(json.dumps(figures, indent=1) if args.json else printable(str(result)))
 
 
 def train(args: argparse.Namespace) -> None:
@@ -166,7 +169,7 @@ def train(args: argparse.Namespace) -> None:
 
     check_target(args.out)
     classifier, score = helpers.train(args.dataset, args.recipe, labels=args.labels, encoder=args.encoder)
-    print(score)
+    print(printable(str(score)))
     classifier.save(args.out)
     print(f"Saved {args.out}")
 
@@ -195,25 +198,28 @@ def predict(args: argparse.Namespace) -> int:
         for each in done:
             score = f"{max(each.scores.values()):.0%}" if each.scores else ""
             line = f"{each.label or '(silent)':{width}}  {score:>4}  {each.path}"
-            print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line))
+            print(printable(line).replace("\n", r"\n"))
     return 1 if failed else 0
 
 
 def prepare(args: argparse.Namespace) -> None:
     """Export snippet arrays as SLAPP does."""
-    print(helpers.prepare(args.folder, args.out, config=args.config).rename_axis(None).to_string())
+    counts = helpers.prepare(args.folder, args.out, config=args.config)
+    print(printable(counts.rename_axis(None).to_string()))
 
 
 def cache(args: argparse.Namespace) -> None:
     """Show the size of the cache of spectrograms and finished runs, or clear it."""
-    from .jobs.cache import cache_folder
+    from .jobs.cache import cache_folder, clear, entries
 
-    if args.clear and cache_folder().exists():
-        shutil.rmtree(cache_folder())
+    if args.clear:
+        clear()
     print(cache_folder())
-    for kind in sorted(cache_folder().glob("*/")):
-        sizes = [file.stat().st_size for file in kind.iterdir()]
-        print(f"  {kind.name:14}{len(sizes):8} entries {sum(sizes) / 1e6:10.1f} MB")
+    by_kind: dict[str, list[int]] = {}
+    for path, size in entries().items():
+        by_kind.setdefault(path.parent.name, []).append(size)
+    for kind, sizes in by_kind.items():
+        print(f"  {kind:14}{len(sizes):8} entries {sum(sizes) / 1e6:10.1f} MB")
 
 
 def _as_text(cell: str | None) -> str | None:

@@ -11,7 +11,9 @@ from typing import Any
 
 from data_download import UserError, atomic_path, home
 from data_download.messages import tell
+from data_download.writing import scratch_path
 
+from .jobs.outputs import Outputs
 from .jobs.parallel import TWO_MEMORY_POOLS
 
 PACKAGED = Path(__file__).parent / "notebooks"
@@ -39,7 +41,6 @@ def copy_lessons(folder: Path) -> None:
 
 def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, str]) -> list[Path]:
     """Execute lessons with papermill, each in a fresh kernel. Returns those that failed."""
-    import nbformat
     import papermill
     from jupyter_client.manager import AsyncKernelManager
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
@@ -54,33 +55,33 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
     chosen, failed = lessons(numbers), []
     if out.resolve() == NOTEBOOKS.resolve():
         raise UserError(f"{out} holds the lessons themselves. Choose another folder for the output.")
-    for target in (out / lesson.name for lesson in chosen):
-        if target.exists() and "papermill" not in nbformat.read(target, 4).metadata:
-            raise UserError(
-                f"{target} is not from an earlier run, and may hold your work. Choose another folder."
-            )
-    out.mkdir(parents=True, exist_ok=True)
+    outputs = Outputs(out)
+    names = [f"{lesson.stem}{suffix}" for lesson in chosen for suffix in (".ipynb", ".html")]
+    outputs.check(out / name for name in [*names, "glossary.html", "index.html"])
     fix_environment()
     for lesson in chosen:
         started, declared = time.perf_counter(), papermill.inspect_notebook(lesson)
         tell(f"Running {lesson.stem}")
-        try:
-            papermill.execute_notebook(
-                lesson,
-                out / lesson.name,
-                {"PROFILE": profile}
-                | {name: value for name, value in parameters.items() if name in declared},
-                execution_timeout=CELL_SECONDS[profile],
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                kernel_manager_class=LoggingKernelManager,
-            )
-        except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
-            failed.append(lesson)
-            tell(f"{lesson.stem} failed: {getattr(error, 'evalue', error)}")
-        print(f"{_write_html(out / lesson.name, out)}  {time.perf_counter() - started:.0f} s", flush=True)
-    _write_html(NOTEBOOKS / "glossary.ipynb", out)
-    _write_index(out)
+        with scratch_path(out, ".ipynb") as executed:
+            try:
+                papermill.execute_notebook(
+                    lesson,
+                    executed,
+                    {"PROFILE": profile}
+                    | {name: value for name, value in parameters.items() if name in declared},
+                    execution_timeout=CELL_SECONDS[profile],
+                    progress_bar=False,
+                    request_save_on_cell_execute=False,
+                    kernel_manager_class=LoggingKernelManager,
+                )
+            except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
+                failed.append(lesson)
+                tell(f"{lesson.stem} failed: {getattr(error, 'evalue', error)}")
+            outputs.swap({out / lesson.name: executed})
+        outputs.write(page := out / f"{lesson.stem}.html", _page(out / lesson.name))
+        print(f"{page}  {time.perf_counter() - started:.0f} s", flush=True)
+    outputs.write(out / "glossary.html", _page(NOTEBOOKS / "glossary.ipynb"))
+    outputs.write(out / "index.html", _index(out))
     return failed
 
 
@@ -89,7 +90,7 @@ def fix_environment() -> None:
     os.environ.update(TWO_MEMORY_POOLS, JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
 
 
-def _write_html(path: Path, out: Path) -> Path:
+def _page(path: Path) -> str:
     """A page that needs no network. Each widget gives way to the picture that it left."""
     import nbformat
     from nbconvert import HTMLExporter
@@ -103,12 +104,10 @@ def _write_html(path: Path, out: Path) -> Path:
             output.get("data", {}).pop(WIDGET, None)
     exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
     page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
-    target = out / f"{path.stem}.html"
-    target.write_text(re.sub(r"(?s)<script.*?</script>", "", page), encoding="utf-8")
-    return target
+    return re.sub(r"(?s)<script.*?</script>", "", page)
 
 
-def _write_index(out: Path) -> None:
+def _index(out: Path) -> str:
     import nbformat
 
     items = []
@@ -119,4 +118,4 @@ def _write_index(out: Path) -> None:
     head = (
         '<!doctype html><meta charset="utf-8"><title>spectrolab</title><body style="font-family: sans-serif">'
     )
-    (out / "index.html").write_text("\n".join([head, "<h1>spectrolab</h1>", *items]), encoding="utf-8")
+    return "\n".join([head, "<h1>spectrolab</h1>", *items])

@@ -8,13 +8,16 @@ missing.
 import hashlib
 import json
 import os
+import re
 import struct
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from data_download import atomic_path, home
+from data_download.writing import remove_leftovers
 
 TRAILER = struct.Struct("<II")
 
@@ -63,4 +66,30 @@ def read_note(path: Path) -> dict[str, Any] | None:
 def read(path: Path) -> tuple[bytes, dict[str, Any]] | None:
     """An entry's payload and note, or None if it is missing or damaged."""
     note = read_note(path)
-    return None if note is None else (path.read_bytes()[: note["bytes"]], note)
+    with suppress(FileNotFoundError):  # the cache may be cleared at any moment
+        return None if note is None else (path.read_bytes()[: note["bytes"]], note)
+    return None
+
+
+def entries() -> dict[Path, int]:
+    """The size of each entry. Other files may be there, since the user chooses the folder."""
+    sizes = {}
+    for path in sorted(cache_folder().glob("*/*")):
+        if not (re.fullmatch("[0-9a-f]{32}", path.name) and path.is_file()):
+            continue
+        with suppress(OSError, ValueError), open(path, "rb") as file:
+            end = file.seek(-TRAILER.size, os.SEEK_END)
+            length, _ = TRAILER.unpack(file.read())
+            file.seek(end - length)
+            if isinstance(json.loads(file.read(length)), dict):
+                sizes[path] = end + TRAILER.size
+    return sizes
+
+
+def clear() -> None:
+    """Delete the entries. The folders stay, for any job that is writing to them."""
+    for path in entries():
+        with suppress(FileNotFoundError, PermissionError):  # Windows keeps a file that a job is reading
+            path.unlink()
+    for folder in cache_folder().glob("*/"):
+        remove_leftovers(folder)

@@ -3,14 +3,16 @@
 import multiprocessing
 import os
 import threading
+import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any, Literal, TypeVar
 
 import joblib
+import psutil
 from joblib.externals.loky import ProcessPoolExecutor, as_completed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -102,7 +104,7 @@ def progress_bar(total: int, what: str) -> Iterator[tqdm]:
 def in_own_process(function: Callable[[Item], Result], item: Item) -> Result:
     """For a Dask worker, whose other threads draw from the generator that Keras takes its seeds from."""
     multiprocessing.current_process().daemon = False  # or it may not start a process
-    with ProcessPoolExecutor(1, timeout=10) as child:
+    with _pool(1, timeout=10) as child:
         return child.submit(_job, function, 0, item).result()[1]
 
 
@@ -125,12 +127,29 @@ def _workers(place: Place) -> int:
 
 def _in_processes(jobs: list[Callable[[], Result]]) -> Iterator[Result]:
     """joblib's own pool, used directly because `joblib.Parallel` never starts a lone worker."""
-    pool = ProcessPoolExecutor(_workers("processes"), env=ONE_THREAD | TWO_MEMORY_POOLS)
+    pool = _pool(_workers("processes"), env=ONE_THREAD | TWO_MEMORY_POOLS)
     try:
         for finished in as_completed(map(pool.submit, jobs)):
             yield finished.result()
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _pool(workers: int, **options: Any) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(workers, initializer=_end_with, initargs=(os.getpid(),), **options)
+
+
+def _end_with(parent_id: int) -> None:
+    """A process that is killed cannot stop its workers, so they watch it."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _in_joblib(place: Place, jobs: list[Callable[[], Result]]) -> Iterator[Result]:

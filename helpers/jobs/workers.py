@@ -13,10 +13,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
 
 import cloudpickle
+
+from data_download.writing import scratch_path
 
 from .outcome import Call, Outcome, keys_of, make_calls
 from .parallel import Place, as_finished, in_own_process
@@ -33,8 +35,9 @@ def in_workers(
     function: Callable[..., Any], jobs: Sequence[Job], place: Place, *, with_keras: bool
 ) -> Iterator[tuple[int, list[Outcome]]]:
     """Yield each job's number and outcomes as soon as they are ready."""
-    with TemporaryDirectory() as folder:
-        file = Path(folder) / "function"
+    with scratch_path(Path(gettempdir())) as folder:
+        folder.mkdir(mode=0o700)
+        file = folder / "function"
         with _copying(), open(file, "wb") as stream:
             cloudpickle.dump(function, stream)
             pickled_jobs = [cloudpickle.dumps(job) for job in jobs]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import gettempdir
 
 import numpy as np
 import pandas as pd
@@ -82,6 +83,8 @@ class Classifier:
             return file if isinstance(file, Prediction) else self.predict(file)
         except UnreadableAudio as error:
             return Prediction(str(file), problem=error.cause)
+        except OSError as error:  # a long file's spectrogram waits on disk
+            return Prediction(str(file), problem=f"cannot write to {gettempdir()}: {error.strerror}")
 
 
 def load(path: str | Path, *, encoder: str | None = None) -> Classifier:

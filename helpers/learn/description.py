@@ -1,6 +1,7 @@
 """An estimator as plain JSON and arrays, and back. Only what prediction needs is kept, and never code."""
 
 import json
+import math
 import re
 from dataclasses import asdict
 from functools import partial
@@ -28,6 +29,8 @@ SCALINGS: dict[str, Any] = {
     "log": scaling.log_scale,
     "decibels": scaling.scaled_decibels,
 }
+WIDEST_WITHOUT_WEIGHTS = 4096  # a stride, a padding or a pool
+MOST_VALUES_A_LAYER = 2**25  # in its output, for one snippet
 # Keras can rebuild layers that run code or open files. A saved network may hold only these, which cannot.
 PLAIN_PARTS = re.compile(
     r"Functional|Sequential|InputLayer|__keras_tensor__|__tuple__|DTypePolicy|Dense|(Separable|Depthwise)?Conv[12]D"
@@ -72,7 +75,8 @@ def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
     recipe = description["recipe"]
     overlap = 0 if recipe["slicing"]["elastic"] else recipe["vote_overlap"]
     slicing = Slicing(**{**recipe["slicing"], "overlap": overlap})
-    common = {"spectrogram": Spectrogram(**recipe["features"]), "slicing": slicing}
+    common: dict[str, Any] = {"spectrogram": Spectrogram(**recipe["features"]), "slicing": slicing}
+    slicing.check(common["spectrogram"])
     parts: list[Any] = []
     if recipe["summary"]:
         parts.append(_kernel(description, _under("head/", arrays), encoder, common))
@@ -139,6 +143,25 @@ def _require_plain(part: dict[str, Any]) -> dict[str, Any]:
     return part
 
 
+def _require_modest(setting: Any, name: str, widest: int) -> None:
+    """Keras takes the memory for a layer before it looks at the weights, so the sizes are checked first."""
+    if isinstance(setting, dict):
+        for key, value in setting.items():
+            _require_modest(value, name if key in ("config", "value") else key, widest)
+    elif (
+        isinstance(setting, list)
+        and name.endswith("shape")
+        and not any(isinstance(each, list | dict) for each in setting)
+    ):
+        if math.prod(size or 1 for size in setting) > MOST_VALUES_A_LAYER:
+            raise UserError(f"Its {name} is {setting}. The limit is {MOST_VALUES_A_LAYER:,} values.")
+    elif isinstance(setting, list):
+        for value in setting:
+            _require_modest(value, name, widest)
+    elif isinstance(setting, int) and setting > widest and name not in ("seed", "shared_object_id"):
+        raise UserError(f"Its network has {name} = {setting:,}. With these weights the limit is {widest:,}.")
+
+
 def _under(folder: str, arrays: dict[str, Any]) -> dict[str, Any]:
     return {name.removeprefix(folder): value for name, value in arrays.items() if name.startswith(folder)}
 
@@ -158,6 +181,11 @@ def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
 def _network(description: dict[str, Any], weights: list[Any], common: dict) -> Any:
     recipe, text = description["recipe"], json.dumps(description["network"])
     json.loads(text, object_hook=_require_plain)
+    widest = max([WIDEST_WITHOUT_WEIGHTS, *(size for each in weights for size in each.shape)])
+    _require_modest(description["network"], "network", widest)
+    _require_modest(
+        recipe["image"] or [recipe["crop"] or 1, common["spectrogram"].bands], "input_shape", widest
+    )
     from .training import Network, keras  # only now, because it loads TensorFlow
 
     network: Any

@@ -94,6 +94,7 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
         return pd.DataFrame(self.classify(snippets), index, self.classes_, dtype=float)
 
     def read(self, X: Any) -> list[Recording]:
+        self.voting.check(self.spectrogram)
         recordings = []
         for found in read_all(as_table(X)["path"], self.spectrogram):
             if isinstance(found, UnreadableAudio):

@@ -9,12 +9,14 @@ from sklearn.metrics import accuracy_score, recall_score
 
 from data_download import UserError, name_of
 
-from ..sound.auditing import keep_usable, pinned_audit
+from ..sound.auditing import keep_usable, pinned_audit, require_audible
 from .estimator import AudioEstimator
 from .intervals import accuracy_interval, gain_interval
 from .recipes import DEFAULT, TEST_SHARES, baseline, resolve
 from .runs import Run, do_runs, predictions
 from .splits import Protocol, default_protocol
+
+MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ class Evaluation:
         low, high = (100 * end for end in self.gain_interval)
         sharing = {
             None: "No groups are known, so speakers or sources could be shared. New ones may score lower.",
-            True: "Speakers or sources are shared between training and test. New ones may score lower.",
-            False: "No speaker or source is shared between training and test.",
+            True: "Training and test share groups (speakers or sources). New ones may score lower.",
+            False: "Training and test share no group. That separates speakers only if they are the groups.",
         }
         rival = f"  MFCC baseline      {self.baseline:6.1%}  (gain: {low:+.1f} to {high:+.1f} points)\n"
         script = "\nSentences are shared, and words may give labels away. Try the strict protocol."
@@ -76,11 +78,12 @@ def evaluate(
     >>> print(evaluate(data_download.load("savee"), "fast", protocol="strict"))
     """
     started = time.perf_counter()
-    if seeds < 1:
-        raise UserError("At least one seed is needed.")
+    if not 1 <= seeds <= MOST_SEEDS:
+        raise UserError(f"At least one seed is needed, and the limit is {MOST_SEEDS}.")
     protocol = Protocol(protocol or default_protocol(table)).name
     name, estimator = resolve(recipe, encoder)
-    table = keep_usable(pinned_audit(table, [estimator.spectrogram, baseline().spectrogram]))
+    table = keep_usable(pinned_audit(table, [baseline().spectrogram, estimator.spectrogram]))
+    require_audible(table, estimator.spectrogram)
     test_share = TEST_SHARES.get(name) if protocol == "random" else None
     runs = [
         Run(known, test, protocol, seed)

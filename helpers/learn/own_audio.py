@@ -8,16 +8,16 @@ import pandas as pd
 
 import data_download
 from data_download import UserError
-from data_download.messages import tell
+from data_download.messages import printable, tell
 
-from ..sound.auditing import keep_usable, pinned_audit
+from ..sound.auditing import keep_usable, pinned_audit, require_audible
 from .classifier import Classifier
 from .description import describe
 from .estimator import AudioEstimator
 from .evaluation import Evaluation, judge
 from .recipes import DEFAULT, baseline, resolve
 from .runs import Run, do_runs, predictions
-from .splits import Protocol, default_protocol, validation_folds
+from .splits import Protocol, default_protocol, validation_folds, without_test
 
 FEW = 10
 LISTED = 10
@@ -48,7 +48,7 @@ def report(table: pd.DataFrame) -> str:
     for title, items in findings.items():
         more = [f"and {len(items) - LISTED} more"] if len(items) > LISTED else []
         lines += ["\n  ".join([f"{title}:", *items[:LISTED], *more])] if items else []
-    return "\n".join(lines)
+    return printable("\n".join(lines))
 
 
 def train(
@@ -59,8 +59,9 @@ def train(
     encoder: str | None = None,
     quiet: bool = False,
 ) -> tuple[Classifier, Evaluation]:
-    """A classifier that has learnt from every recording, and the score of a copy that was kept from some.
+    """A classifier, and the score of a copy that was kept from some recordings.
 
+    The classifier learns from every recording, but never from a declared test part.
     Unless `quiet`, it first prints the report on the data.
 
     >>> classifier, score = train("birds/")
@@ -73,14 +74,18 @@ def train(
         _warn_if_unsaveable(estimator)
     elif "balanced" in estimator.get_params():  # The articles' networks count snippets. Here classes count.
         estimator.set_params(balanced=True)
-    table = pinned_audit(table.reset_index(drop=True), [estimator.spectrogram, baseline().spectrogram])
+    table = pinned_audit(table.reset_index(drop=True), [baseline().spectrogram, estimator.spectrogram])
     if not quiet:
         print(report(table), flush=True)
     listed, table = set(table["label"]), keep_usable(table)  # the report lists ten; this names them all
     if lost := listed - set(table["label"]):
         raise UserError(f"No recording of {sorted(lost)} can be used. Repair or remove that class.")
-    scored = _held_out_run(table)
-    final = Run(np.arange(len(table)), np.array([], int), scored.protocol, seed=0)
+    require_audible(table, estimator.spectrogram)
+    learnt = without_test(table)
+    if lost := listed - set(table["label"].iloc[learnt]):
+        raise UserError(f"{sorted(lost)} can be found only in the test part, which is never learnt.")
+    scored = _held_out_run(table, learnt)
+    final = Run(learnt, np.array([], int), scored.protocol, seed=0)
     probabilities, fitted = do_runs(estimator, table, [scored, final])
     rows = predictions(table, [scored], [probabilities])
     return Classifier(fitted), judge(name, table, [scored], rows, started)
@@ -93,7 +98,7 @@ def _warn_if_unsaveable(estimator: AudioEstimator) -> None:
         tell(f"{error} It will work in memory only.")
 
 
-def _held_out_run(table: pd.DataFrame) -> Run:
+def _held_out_run(table: pd.DataFrame, learnt: np.ndarray) -> Run:
     """Hold out whole groups if the table allows it, and otherwise a fifth of each class."""
     if default_protocol(table) == "grouped":
         try:
@@ -103,5 +108,5 @@ def _held_out_run(table: pd.DataFrame) -> Run:
             return Run(known, test, "grouped", seed=0)
         except UserError as error:
             tell(f"Scoring on a random fifth, as whole groups cannot be held out. {error}")
-    [(known, test)] = Protocol("random").split(table)
-    return Run(known, test, "random", seed=0)
+    [(known, test)] = Protocol("random").split(table.iloc[learnt])
+    return Run(learnt[known], learnt[test], "random", seed=0)

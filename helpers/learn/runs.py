@@ -12,7 +12,7 @@ from ..jobs.calls import call_each
 from .estimator import AudioEstimator
 from .voting import soft_vote
 
-KNOWN_COLUMNS = ["path", "label", "group", "sentence", "split"]
+KNOWN_COLUMNS = ["path", "label", "group", "sentence", "split", "part_of"]
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,23 @@
 """Protocols: ways to divide recordings into training, validation and test data.
 
-A split never separates the snippets of one recording, nor two files with the same audio.
+A split never separates the snippets or the parts of one recording, nor two files with the same audio.
 """
 
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from data_download import UserError
+from data_download.messages import some, tell
 
 from ..sound.auditing import audit
+from ..sound.parts import with_parts
 
 # The columns whose values each protocol keeps on one side.
 PROTOCOLS = {"random": [], "kfold": [], "grouped": ["group"], "strict": ["group", "sentence"]}
@@ -42,7 +45,7 @@ class Protocol:
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Fold]:
         """Yield the positions of each fold's training recordings, and of its test recordings."""
         table = as_table(X, label=y, group=groups)
-        table = table if "audio" in table else audit(table)
+        table = parts_joined(table if "audio" in table else audit(table))
         if table["label"].nunique() < 2:
             raise UserError("A classifier needs recordings of at least two classes.")
         for known, test in self._folds(table):
@@ -78,7 +81,7 @@ def default_protocol(table: pd.DataFrame) -> str:
 
 def validation_folds(table: pd.DataFrame, protocol: str | None, seed: int, most: int = 5) -> list[Fold]:
     """Folds of the training data by the protocol's rule, as far as two groups or sentences are left."""
-    protocol = Protocol(protocol or default_protocol(table)).name
+    protocol, table = Protocol(protocol or default_protocol(table)).name, parts_joined(table)
     if protocol == "grouped" and "split" in table:
         held = table["split"] == "validation"
         rest = ~table["audio"].isin(table["audio"][held])
@@ -94,14 +97,34 @@ def share_out(table: pd.DataFrame, shares: tuple[float, ...], seed: int) -> list
 
     scikit-learn's shuffled splits keep either the classes' shares or duplicates together, but not both.
     """
-    rng = np.random.default_rng(seed)
+    rng, table = np.random.default_rng(seed), parts_joined(table)
     part: dict[str, int] = {}
-    for _, audio in table.drop_duplicates("audio").groupby("label")["audio"]:
+    for _, audio in table.drop_duplicates(["label", "audio"]).groupby("label")["audio"]:
         counts = [max(1, round(share * len(audio))) if share else 0 for share in shares]
-        parts = [0, *np.repeat(range(1, len(shares) + 1), counts), *[0] * len(audio)]  # training comes first
-        part.update(zip(rng.permutation(audio.to_numpy()), parts, strict=False))
+        wanted = Counter(dict(enumerate([1, *counts])))  # training comes first
+        wanted -= Counter(
+            part[each] for each in audio if each in part
+        )  # those that are in an earlier class too
+        free = np.array([each for each in audio if each not in part], object)
+        part.update(zip(rng.permutation(free), chain(wanted.elements(), repeat(0)), strict=False))
     side = table["audio"].map(part)
     return [table.index[side == number].to_numpy() for number in range(len(shares) + 1)]
+
+
+def without_test(table: pd.DataFrame) -> np.ndarray:
+    """The positions of the rows that may be learnt: not the declared test part, nor what shares its audio."""
+    if "split" not in table:
+        return np.arange(len(table))
+    audio = parts_joined(table)["audio"]
+    return np.flatnonzero(~audio.isin(audio[table["split"] == "test"]))
+
+
+def parts_joined(table: pd.DataFrame) -> pd.DataFrame:
+    """The parts of a recording get the same `audio`, so that they stay together as copies do."""
+    table = with_parts(table)
+    if "part_of" not in table:
+        return table
+    return table.assign(audio=table["audio"].groupby(_joined_by_audio(table, "part_of")).transform("first"))
 
 
 def _folds(table: pd.DataFrame, protocol: str, seed: int, most: int) -> list[Fold]:
@@ -143,7 +166,12 @@ def _declared_test(table: pd.DataFrame) -> Fold:
     """The table's own partition, less any training copy of test audio."""
     held = "test" if (table["split"] == "test").any() else "validation"  # many sets have no test part
     test = table["split"] == held
-    known = table["split"].isin(["train", "validation"]) & ~table["audio"].isin(table["audio"][test])
+    declared = table["split"].isin(["train", "validation"]) & ~test
+    known = declared & ~table["audio"].isin(table["audio"][test])
+    if (leaks := declared & ~known).any() and "path" in table:
+        tell(
+            f"Not learnt, as they are copies or parts of {held} recordings: {some(table['path'][leaks], 5)}."
+        )
     if not test.any() or table["audio"][known].nunique() < 2:
         raise UserError("The split (a column, or top folders) needs both training and test recordings.")
     return np.flatnonzero(known), np.flatnonzero(test)
@@ -151,12 +179,12 @@ def _declared_test(table: pd.DataFrame) -> Fold:
 
 def _require(table: pd.DataFrame, protocol: str) -> None:
     least = {"random": 3, "kfold": 10}.get(protocol, 2)
-    counts = table.drop_duplicates("audio")["label"].value_counts()
-    counts = counts.reindex(table["label"].unique(), fill_value=0)
+    counts = table.groupby("label")["audio"].nunique()
     if counts.min() < least:
+        rare = ", ".join(f"{label!r} has {count}" for label, count in counts[counts < least].items())
+        parts = " The parts of one recording count as one." if "part_of" in table else ""
         raise UserError(
-            f"The {protocol} protocol needs {least} different recordings of each class; "
-            f"{counts.idxmin()!r} has {counts.min()}."
+            f"The {protocol} protocol needs {least} different recordings of each class; {rare}.{parts}"
         )
     for key in PROTOCOLS[protocol]:
         if key not in table or len(set(_joined_by_audio(table, key))) < 2:

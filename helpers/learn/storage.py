@@ -2,28 +2,35 @@
 
 import io
 import json
-import os
+import re
 import zipfile
 from pathlib import Path
 
 import numpy as np
 
-from data_download import UserError, atomic_path
+from data_download import UserError, atomic_path, check_writable
 
 from .description import describe, learnt_arrays, rebuild
 from .estimator import AudioEstimator
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**31
+MEMBER = re.compile(r"classifier\.json|(head|network)/\w+\.npy")
 
 
 def check_target(path: Path) -> None:
-    """Refuse, before any training, a place where a classifier cannot be saved."""
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Give the classifier a file name.")
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise UserError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
+    """Refuse, before training, a place where a classifier cannot be saved, or that holds something else."""
+    check_writable(path)
+    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _is_classifier(path))):
+        raise UserError(f"{path} exists and is not a saved classifier, so it stays. Choose another name.")
+
+
+def _is_classifier(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "classifier.json" in archive.namelist() and all(map(MEMBER.fullmatch, archive.namelist()))
+    except zipfile.BadZipFile:
+        return False
 
 
 def save(estimator: AudioEstimator, path: Path) -> None:
@@ -62,7 +69,7 @@ def _unpack(content: bytes, path: Path, encoder: str | None) -> AudioEstimator:
         return rebuild(description, arrays, encoder)
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
-    except (ImportError, MemoryError):
+    except ImportError:
         raise
     except Exception as error:  # zipfile, json, NumPy and Keras each have their own ways to refuse
         raise UserError(f"{path} is damaged, or is not a spectrolab classifier: {error}") from error

@@ -1,7 +1,8 @@
 """Export snippet arrays in the files that SLAPP, the genre article's pipeline, writes."""
 
 import json
-import shutil
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +10,17 @@ import pandas as pd
 from filelock import FileLock
 
 import data_download
-from data_download import UserError, atomic_path
+from data_download import UserError, check_writable
 from data_download.folders import tidy
 from data_download.messages import tell
+from data_download.writing import scratch_path
 
 from ..jobs import cache
-from ..learn.splits import share_out
+from ..jobs.outputs import Outputs
+from ..learn.splits import parts_joined, share_out
 from ..sound.auditing import keep_usable, survey
 from ..sound.snippets import all_snippets
-from .settings import ExportSettings, read_slapp_config
+from .settings import ExportSettings, Split, read_slapp_config, read_split
 from .writing import Part, write_arrays
 
 PARTS = ("train", "val", "test")
@@ -38,6 +41,12 @@ def prepare(
         settings = ExportSettings(Path(folder), Path(out), Path(out) / "train_val_test_dict.json")
     else:
         raise UserError("Give a folder and where to write (FOLDER --out DIR), or else only --config FILE.")
+    outputs = Outputs(settings.out)
+    outputs.check([*_files(settings), *_earlier_arrays(outputs)])
+    check_writable(settings.split_file)
+    keep_split = not outputs.is_free(settings.split_file)
+    if keep_split:
+        settings = _with_the_projects_split(settings)
     listed, recordings = survey(data_download.load(settings.audio), settings.spectrogram)
     listed["name"] = _track_names(listed, settings.audio)
     table = keep_usable(listed)
@@ -51,9 +60,22 @@ def prepare(
         numbers += [labels.index(row.label)] * len(cut)
     if not parts["train"][0]:
         raise UserError("The split leaves no track to train on.")
-    _publish(parts, labels, table, settings)
+    split = {
+        label: {part: rows["name"][rows["part"] == part].tolist() for part in PARTS[1:]}
+        for label, rows in table.groupby("label")
+    }
+    _publish(parts, labels, None if keep_split else split, settings)
     counts = {name: np.bincount(numbers, minlength=len(labels)) for name, (_, numbers) in parts.items()}
     return pd.DataFrame(counts, pd.Index(labels, name="label"))
+
+
+def _with_the_projects_split(settings: ExportSettings) -> ExportSettings:
+    """A split that SLAPP or the user wrote may have results that rest on it. So it is followed, and stays."""
+    split = read_split(settings.split_file)
+    if settings.custom_split not in (None, split):
+        raise UserError(f"{settings.split_file} differs from custom_train_val_test_dict. Move or delete it.")
+    tell(f"Using the split in {settings.split_file}. For a new one, move or delete that file.")
+    return replace(settings, custom_split=split, split_source=str(settings.split_file))
 
 
 def _track_names(table: pd.DataFrame, folder: Path) -> pd.Series:
@@ -67,52 +89,58 @@ def _track_names(table: pd.DataFrame, folder: Path) -> pd.Series:
 
 def _parts(table: pd.DataFrame, listed: pd.DataFrame, settings: ExportSettings) -> pd.Series:
     parts = pd.Series("train", table.index)
-    if settings.custom_split:
+    if settings.custom_split is not None:
         tracks = set(zip(listed["label"], listed["name"], strict=True))
         given: dict[tuple[str, str], str] = {}
         for label, sides in settings.custom_split.items():
             for part, name in ((part, name) for part, names in sides.items() for name in names):
                 if (track := (tidy(label), tidy(name))) not in tracks:
                     raise UserError(
-                        f"custom_train_val_test_dict: {settings.audio} has no {name!r} in {label!r}."
+                        f"{settings.split_source}: {settings.audio} has no {name!r} in {label!r}."
                     )
                 if given.setdefault(track, part) != part:
-                    raise UserError(f"custom_train_val_test_dict: {name!r} is in both val and test.")
+                    raise UserError(f"{settings.split_source}: {name!r} is in both val and test.")
         parts[:] = [given.get(track, "train") for track in zip(table["label"], table["name"], strict=True)]
     elif "split" in table:
         parts = table["split"].replace("validation", "val")
     else:
         for part, rows in zip(PARTS, share_out(table, settings.shares, seed=0), strict=True):
             parts[rows] = part
-    for path in table["path"][parts.groupby(table["audio"]).transform("nunique") > 1]:
-        tell(f"Your split puts a copy of this track in another part, which flatters the scores: {path}")
+    for path in table["path"][parts.groupby(parts_joined(table)["audio"]).transform("nunique") > 1]:
+        tell(f"Your split puts a copy or a piece of {path} in another part, which flatters the scores.")
     return parts
 
 
 def _publish(
-    parts: dict[str, Part], labels: list[str], table: pd.DataFrame, settings: ExportSettings
+    parts: dict[str, Part], labels: list[str], split: Split | None, settings: ExportSettings
 ) -> None:
     """Write everything aside, then swap it in, so that old and new files never stand together."""
-    out = settings.out
-    stage, lock = out / ".unfinished", cache.entry_path("locks", out.resolve())
+    outputs, lock = Outputs(settings.out), cache.entry_path("locks", settings.out.resolve())
     lock.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(lock):
-        shutil.rmtree(stage, ignore_errors=True)
-        stage.mkdir(parents=True)
-        try:
-            write_arrays(parts, stage, settings)
-            lines = "".join(f"{label}, {number}\n" for number, label in enumerate(labels))
-            (stage / "category_labels.txt").write_text(lines, encoding="utf-8", errors="replace")
-            files = sorted(stage.iterdir(), reverse=True)  # category_labels.txt comes last
-            for old in [*(out / file.name for file in reversed(files)), settings.split_file]:
-                old.unlink(missing_ok=True)
-            split = {
-                label: {part: rows["name"][rows["part"] == part].tolist() for part in PARTS[1:]}
-                for label, rows in table.groupby("label")
-            }
-            with atomic_path(settings.split_file) as partial:
-                partial.write_text(json.dumps(split, indent=1), encoding="utf-8")
-            for file in files:
-                file.replace(out / file.name)
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
+    with (
+        FileLock(lock),
+        scratch_path(settings.out) as stage,
+        scratch_path(settings.split_file.parent) as new_split,
+    ):
+        stage.mkdir()
+        write_arrays(parts, stage, settings)
+        lines = "".join(f"{label}, {number}\n" for number, label in enumerate(labels))
+        (stage / "category_labels.txt").write_text(lines, encoding="utf-8", errors="replace")
+        new = {path: stage / path.name for path in _files(settings)}
+        if split is not None:
+            new_split.write_text(json.dumps(split, indent=1), encoding="utf-8")
+            new = {settings.split_file: new_split, **new}
+        outputs.swap(new, old=_earlier_arrays(outputs))
+
+
+def _files(settings: ExportSettings) -> list[Path]:
+    """What goes into the folder, in the order in which it appears."""
+    names = product(("specs", "labels"), PARTS, ("", f"_{settings.suffix}"))
+    return [
+        *(settings.out / f"{kind}_{part}{end}.npy" for kind, part, end in names),
+        settings.out / "category_labels.txt",
+    ]
+
+
+def _earlier_arrays(outputs: Outputs) -> list[Path]:
+    return [path for path in outputs.written() if path.suffix == ".npy"]

@@ -11,8 +11,11 @@ from typing import Any
 
 from data_download import UserError
 
-from ..sound.snippets import ARTICLE_SLICING, Slicing
-from ..sound.spectra import ARTICLE_SPECTROGRAM, Spectrogram
+from ..sound.snippets import ARTICLE_SLICING, SECONDS, Slicing
+from ..sound.spectra import ARTICLE_SPECTROGRAM, LIMITS, Spectrogram
+
+Split = dict[str, dict[str, list[str]]]
+"""For each label, the names of its tracks in "val" and in "test"."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,8 @@ class ExportSettings:
     spectrogram: Spectrogram = ARTICLE_SPECTROGRAM
     slicing: Slicing = ARTICLE_SLICING
     shares: tuple[float, float] = (0.1, 0.1)  # validation and test
-    custom_split: dict[str, dict[str, list[str]]] | None = None
+    custom_split: Split | None = None
+    split_source: str = "custom_train_val_test_dict"  # for messages
     norm_method: str | None = "min_max"
     shuffle: bool = True
     suffix: str = "processed"
@@ -61,12 +65,13 @@ def _or_none(rule: Rule) -> Rule:
 
 TEXT: Rule = "text", lambda value: isinstance(value, str)
 FLAG: Rule = "true or false", lambda value: isinstance(value, bool)
+SPLIT: Rule = 'like {"jazz": {"val": ["a"], "test": ["b"]}}', _is_split
 SCHEMA = {
     "project_folders": {"base_folder": TEXT, "raw_mp3_folder": TEXT},
     "build_dataset_params": {
         "audio_slicing_params": {
             "sliced_mp3_folder": TEXT,
-            "slice_duration": _between(0.01, 3600),
+            "slice_duration": _between(*SECONDS),
             "max_slices": _or_none(_between(1, 10**9, whole=True)),
             "overlap": _between(0, 3600),
             "random_slice_selection": FLAG,
@@ -74,15 +79,13 @@ SCHEMA = {
         },
         "melspec_creation_params": {
             "spec_folder": TEXT,
-            "sample_rate": _between(1000, 768_000, whole=True),
-            "hop_length": _between(16, 65_536, whole=True),
-            "n_fft": _between(16, 65_536, whole=True),
-            "n_mels": _between(1, 1024, whole=True),
+            "sample_rate": _between(*LIMITS["rate"], whole=True),
+            "hop_length": _between(*LIMITS["hop"], whole=True),
+            "n_fft": _between(*LIMITS["n_fft"], whole=True),
+            "n_mels": _between(*LIMITS["n_mels"], whole=True),
         },
         "melspec_aggregation_params": {
-            "custom_train_val_test_dict": _or_none(
-                ('like {"jazz": {"val": ["a"], "test": ["b"]}}', _is_split)
-            ),
+            "custom_train_val_test_dict": _or_none(SPLIT),
             "validation_share": _between(0, 1),
             "test_share": _between(0, 1),
             "data_folder": TEXT,
@@ -106,8 +109,19 @@ def read_slapp_config(path: Path) -> ExportSettings:
     """Read the file. A relative `base_folder` starts from the file's own folder."""
     try:
         values = _checked(json.loads(path.read_bytes(), object_pairs_hook=_no_repeats), SCHEMA, "")
-        if values["slice_duration"] - values["overlap"] < values["hop_length"] / values["sample_rate"]:
-            raise ValueError("overlap must be less than slice_duration, by one hop_length or more")
+        if values["slice_duration"] <= values["overlap"]:
+            raise ValueError("overlap must be less than slice_duration")
+        spectrogram = Spectrogram(
+            *(int(values[key]) for key in ("sample_rate", "n_fft", "hop_length", "n_mels"))
+        )
+        slicing = Slicing(
+            seconds=values["slice_duration"],
+            overlap=values["overlap"],
+            most=int(values["max_slices"] or 0) or None,
+            random=values["random_slice_selection"],
+            normalise=values["normalize_mp3s"],
+        )
+        slicing.check(spectrogram)
         shares = values["validation_share"], values["test_share"]
         if sum(shares) >= 1 and not values["custom_train_val_test_dict"]:
             raise ValueError("validation_share and test_share leave nothing to train on")
@@ -117,6 +131,8 @@ def read_slapp_config(path: Path) -> ExportSettings:
         raise UserError(f"{path} is not valid JSON in UTF-8: {error}.") from error
     except ValueError as error:
         raise UserError(f"{path}: {error}.") from error
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
 
     def under_base(name: str) -> Path:
         joined = f"{values['base_folder']}/{name}" if values["base_folder"] else name
@@ -126,22 +142,25 @@ def read_slapp_config(path: Path) -> ExportSettings:
         audio=under_base(values["raw_mp3_folder"]),
         out=under_base(values["data_folder"]),
         split_file=under_base("train_val_test_dict.json"),
-        spectrogram=Spectrogram(
-            int(values["sample_rate"]), int(values["n_fft"]), int(values["hop_length"]), int(values["n_mels"])
-        ),
-        slicing=Slicing(
-            seconds=values["slice_duration"],
-            overlap=values["overlap"],
-            most=int(values["max_slices"] or 0) or None,
-            random=values["random_slice_selection"],
-            normalise=values["normalize_mp3s"],
-        ),
+        spectrogram=spectrogram,
+        slicing=slicing,
         shares=shares,
         custom_split=values["custom_train_val_test_dict"] or None,
         norm_method=values["norm_method"] or None,
         shuffle=values["shuffle"],
         suffix=values["export_suffix"],
     )
+
+
+def read_split(path: Path) -> Split:
+    """Read a `train_val_test_dict.json`."""
+    try:
+        split = json.loads(path.read_bytes(), object_pairs_hook=_no_repeats)
+    except ValueError as error:
+        raise UserError(f"{path} is not a split that can be read: {error}.") from error
+    if not _is_split(split):
+        raise UserError(f"{path} must be {SPLIT[0]}.")
+    return split
 
 
 def _checked(section: Any, schema: dict[str, Any], where: str) -> dict[str, Any]:

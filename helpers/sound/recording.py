@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,8 @@ from ..jobs import cache
 from ..jobs.files import File, content_hash, state_of
 from ..jobs.hashing import hash_of
 from ..jobs.parallel import in_threads
-from .decode import Block, UnreadableAudio, file_blocks, resampled
+from .blocks import Block
+from .decode import UnreadableAudio, file_blocks, resampled
 from .spectra import Spectrogram, power_blocks
 
 SILENT_AMPLITUDE = 1e-4  # -80 dB of full scale: a recording that never swings further is silent
@@ -37,6 +38,7 @@ class Recording:
     silent: bool
     frames: int = 0
     stretches: tuple[tuple[int, int], ...] = ()  # (start, stop) frames of sound between the pauses
+    heard: float = 1.0  # the share of its power that lies below the spectrogram's highest frequency
 
     @property
     def key(self) -> str | None:
@@ -46,11 +48,22 @@ class Recording:
     def read(self, start: int, stop: int) -> np.ndarray:
         """Frames `start` to `stop` of the power spectrogram."""
         power = np.empty((min(stop, self.frames) - start, self.spectrogram.bands), np.float32)
-        source: Any = self.source
-        with open(source, "rb") if isinstance(source, File) else nullcontext(source) as file:
+        with self._opened() as file:
             file.seek(start * self.spectrogram.bands * power.itemsize)
             file.readinto(power.data)
         return power
+
+    def _opened(self) -> AbstractContextManager[Any]:
+        if not isinstance(self.source, File):
+            return nullcontext(self.source)
+        while True:
+            with suppress(FileNotFoundError):
+                return open(self.source, "rb")
+            [again] = read_all([self.file], self.spectrogram)  # the cache has been cleared under the job
+            if isinstance(again, UnreadableAudio):
+                raise again
+            if again.source != self.source:
+                raise UnreadableAudio(str(self.file), "its spectrogram has gone from the cache")
 
 
 def read_all(paths: Iterable[Any], spectrogram: Spectrogram | None) -> list[Recording | UnreadableAudio]:
@@ -114,13 +127,23 @@ def _survey(blocks: Iterable[Block], spectrogram: Spectrogram | None, facts: dic
         for _ in watched():
             pass
         return
-    levels = []
-    for power in power_blocks(resampled(watched(), spectrogram.rate), spectrogram):
+    levels, energies = [], {"native": 0.0, "heard": 0.0}
+
+    def metered(blocks: Iterable[Block], name: str) -> Iterator[Block]:
+        for samples, rate in blocks:
+            centred = samples - samples.mean() if len(samples) else samples
+            energies[name] += float(centred @ centred) / rate
+            yield samples, rate
+
+    lowered = (
+        (samples, spectrogram.rate) for samples in resampled(metered(watched(), "native"), spectrogram.rate)
+    )
+    for power in power_blocks((samples for samples, _ in metered(lowered, "heard")), spectrogram):
         levels.append(power.sum(axis=1))
         yield power.tobytes()
     level = np.concatenate(levels)
     stretches = [] if facts["silent"] else _stretches(level, PAUSE_SECONDS * spectrogram.frames_per_second)
-    facts.update(frames=len(level), stretches=stretches)
+    facts.update(frames=len(level), stretches=stretches, heard=energies["heard"] / (energies["native"] or 1))
 
 
 def _stretches(level: np.ndarray, pause_frames: float) -> list[tuple[int, int]]:

@@ -8,6 +8,11 @@ import numpy as np
 from data_download import UserError
 
 from .recording import Recording
+from .spectra import Spectrogram
+
+SECONDS = (0.01, 3600)
+MOST_SNIPPETS_AT_A_TIME = 1000  # that overlap at one moment
+MOST_VALUES_A_SNIPPET = 2**24
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,21 @@ class Slicing:
     elastic: bool = False  # equal parts of about `seconds`, so that nothing is dropped or padded
 
     def __post_init__(self) -> None:
-        if not 0 <= self.overlap < self.seconds:
+        if not SECONDS[0] <= self.seconds <= SECONDS[1]:
+            raise UserError(f"A snippet lasts from {SECONDS[0]} to {SECONDS[1]} s, not {self.seconds}.")
+        if not 0 <= self.overlap <= self.seconds * (1 - 1 / MOST_SNIPPETS_AT_A_TIME):
             raise UserError(f"An overlap of {self.overlap} s does not fit a snippet of {self.seconds} s.")
         if self.elastic and self.overlap:
             raise UserError("Elastic snippets are equal parts of a recording, so they cannot overlap.")
+
+    def check(self, spectrogram: Spectrogram) -> None:
+        """Refuse snippets that are too large, or too close together, for this spectrogram."""
+        if (values := spectrogram.frames(self.seconds) * spectrogram.bands) > MOST_VALUES_A_SNIPPET:
+            raise UserError(
+                f"A snippet would have {values:,} values. The limit is {MOST_VALUES_A_SNIPPET:,}."
+            )
+        if (self.seconds - self.overlap) * spectrogram.frames_per_second < 1:
+            raise UserError("A snippet's overlap must be less than its length, by one hop or more.")
 
 
 ARTICLE_SLICING = Slicing(seconds=3, overlap=1, most=14, random=True, normalise=True)  # the genre article's

@@ -9,7 +9,14 @@ import librosa
 import numpy as np
 import scipy.fft
 
+from data_download import UserError
+
+from .blocks import RATES_HZ
+
 FRAMES_AT_ONCE = 64  # few enough to stay in the processor's cache
+LIMITS = {"rate": RATES_HZ, "n_fft": (16, 65_536), "hop": (1, 65_536), "n_mels": (1, 1024)}
+MOST_VALUES_A_SECOND = 2**20  # stored; the genre article has 4,307
+MOST_SAMPLES_A_SECOND = 2**25  # transformed, with their overlap
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,17 @@ class Spectrogram:
     window: str = "hann"
     full_scale: float = 1.0  # 32768 gives the power of 16-bit integer samples
     lowest_hz: float = 0.0  # what is below is ignored, such as a recorder's constant offset
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in LIMITS.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise UserError(f"A spectrogram's {name} must be from {low:,} to {high:,}, not {value}.")
+        fewest = self.rate * max(self.bands / MOST_VALUES_A_SECOND, self.n_fft / MOST_SAMPLES_A_SECOND)
+        if self.hop < fewest:
+            raise UserError(
+                f"With {self.bands:,} bands from {self.n_fft:,} samples at {self.rate:,} Hz, "
+                f"the limit is a hop of {np.ceil(fewest):.0f} or more, not {self.hop}."
+            )
 
     @property
     def bands(self) -> int:

@@ -11,7 +11,7 @@ import soxr
 from data_download import UserError
 from helpers import sound
 from helpers.cli import main
-from helpers.sound import decode
+from helpers.sound import decoders
 
 SOUNDFILE = [
     *[
@@ -147,7 +147,7 @@ def test_memory_does_not_grow_with_length(classifier, voice, tmp_path):
 
 
 def test_limits_are_refused_from_the_header(tmp_path, monkeypatch):
-    monkeypatch.setattr(decode, "_mono", None)  # no sample may be read
+    monkeypatch.setattr(decoders, "mono", None)  # no sample may be read
     soundfile.write(tmp_path / "wide.wav", np.zeros((10, 65)), 8000)
     with soundfile.SoundFile(tmp_path / "long.wav", "w", 1000, 1, "PCM_U8") as file:
         file.write(np.zeros(25 * 3600 * 1000, np.int16))

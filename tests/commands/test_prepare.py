@@ -43,7 +43,7 @@ def export(tmp_path, make_folder):
 def test_files_shapes_types_and_ranges_are_slapps(export, tmp_path):
     arrays, project = export(), tmp_path / "project"
     assert sorted(path.name for path in project.iterdir()) == ["arrays", "raw", "train_val_test_dict.json"]
-    assert len(list((project / "arrays").iterdir())) == 13
+    assert len(list((project / "arrays").glob("[!.]*"))) == 13
     assert (project / "arrays/category_labels.txt").read_text() == "high, 0\nlow, 1\nmiddle, 2\n"
     low = float(arrays["specs_train"].min())
     for part, count in {"train": 27, "val": 9, "test": 9}.items():
@@ -93,12 +93,35 @@ def test_a_changed_setting_or_file_changes_the_export(export, tmp_path, voice):
         ('"ready"', '"../x"', "export_suffix"),
         ('_dict": false', '_dict": {"low": {"val": ["nope"]}}', "no 'nope' in 'low'"),
         ('_dict": false', '_dict": {"low": {"val": ["low.00"], "test": ["low.00"]}}', "both val and test"),
+        ('22050, "hop_length": 1024', '768000, "hop_length": 16', "the limit is a hop of"),
+        ('"overlap": 1', '"overlap": 1.99', "by one hop or more"),
         ('"ready"}', '"ready",}', "not valid JSON.*line 10"),
     ],
 )
 def test_a_wrong_key_is_named(export, old, new, reason):
     with pytest.raises(UserError, match=reason):
         export(old, new)
+
+
+def test_the_projects_own_split_is_followed_and_kept(export, tmp_path):
+    (split := tmp_path / "project/train_val_test_dict.json").write_text(
+        text := '{"low": {"val": ["low.03"]}}'
+    )
+    assert export()["labels_val"].tolist() == [1] * 3
+    with pytest.raises(UserError, match="differs from custom"):
+        export('_dict": false', '_dict": {"low": {"val": ["low.01"]}}')
+    assert split.read_text() == text
+
+
+def test_arrays_of_an_earlier_suffix_go_unless_the_user_has_changed_them(export, tmp_path):
+    export()
+    np.save(tmp_path / "project/arrays/mine.npy", [1])
+    arrays = export('"ready"', '"other"')
+    assert "mine" in arrays and "specs_train_other" in arrays and "specs_train_ready" not in arrays
+    np.save(changed := tmp_path / "project/arrays/labels_val_other.npy", [7])
+    with pytest.raises(UserError, match=r"labels_val_other\.npy may hold your work"):
+        export()
+    assert np.load(changed).tolist() == [7]
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,14 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 
 import helpers
-from helpers import learn
+from data_download import UserError
+from helpers import learn, sound
 from helpers.cli import main
 
 KEYS = """dataset recipe protocol seeds folds test_recordings accuracy accuracy_sd interval balanced_accuracy
@@ -39,7 +41,7 @@ def test_a_spreadsheet_with_groups_holds_out_whole_groups(table, folder, tmp_pat
     sheet.rename(columns=str.title).to_csv(tmp_path / "l.csv", sep=";", index=False, encoding="utf-8-sig")
     options = ["--labels", tmp_path / "l.csv", "--recipe", "baseline", "--out", tmp_path / "m"]
     assert main(["train", *map(str, [folder, *options])]) == 0
-    assert "No speaker or source is shared" in capsys.readouterr().out
+    assert "Training and test share no group" in capsys.readouterr().out
     assert helpers.load(tmp_path / "m").predict(table["path"][12]).label == "NA"
 
 
@@ -89,6 +91,7 @@ def test_evaluate_prints_json_alone(folder, spectrolab):
         ("evaluate savee", "regist"),
         ("evaluate {folder} --protocol strict", "group column"),
         ("evaluate {folder} --seeds 0", "one seed"),
+        ("evaluate {folder} --seeds 1000000", "the limit is 100"),
         ("predict m a.wav", "Cannot read the classifier m"),
         ("predict {folder}/low/low.00.wav a.wav", "not a spectrolab classifier"),
         ("prepare {folder}", "--out"),
@@ -108,9 +111,34 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "pandas", "tensorflow"} & set(loaded)
 
 
-def test_the_cache_can_be_seen_and_cleared(folder, tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path))
-    (tmp_path / "data").mkdir()
-    helpers.train(folder, "baseline", quiet=True)
-    assert main(["cache"]) == 0 and "spectrograms 36 entries" in " ".join(capsys.readouterr().out.split())
-    assert main(["cache", "--clear"]) == 0 and [path.name for path in tmp_path.iterdir()] == ["data"]
+def test_every_rare_class_is_named(table):
+    with pytest.raises(UserError, match="'high' has 2, 'middle' has 1"):
+        helpers.train(table[10:25], "baseline", quiet=True)
+
+
+def test_sounds_above_the_band_are_refused_and_the_advice_hears_them(tmp_path):
+    rng, time = np.random.default_rng(0), np.arange(48_000) / 192_000
+    for hertz in (25_000, 45_000):
+        (tmp_path / str(hertz)).mkdir()
+        for number in range(10):
+            call = 0.3 * np.hanning(len(time)) * np.sin(2 * np.pi * hertz * rng.uniform(0.97, 1.03) * time)
+            soundfile.write(
+                tmp_path / f"{hertz}/{number}.wav", call + rng.normal(0, 0.003, len(time)), 192_000
+            )
+    with pytest.raises(UserError, match="'25000', '45000' lies above 8 kHz") as caught:
+        helpers.train(tmp_path, quiet=True)
+    advised = eval(str(caught.value).partition("such as ")[2].rstrip("."), {"learn": learn, "sound": sound})
+    assert helpers.train(tmp_path, advised, quiet=True)[1].accuracy == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its file names cannot hold these")
+def test_control_characters_in_names_stay_text(make_folder, tmp_path, capsys):
+    folder = make_folder(tmp_path / "audio", 4)
+    (folder / "low").rename(folder / "a\x1b[2J\nb")
+    (folder / "high/\x1b]0;title\a.wav").write_text("not audio")
+    assert main(["train", str(folder), "--recipe", "baseline", "--out", str(tmp_path / "m")]) == 0
+    assert main(["predict", str(tmp_path / "m"), str(folder)]) == 1
+    assert main(["prepare", str(folder), "--out", str(tmp_path / "out")]) == 0
+    printed = "".join(capsys.readouterr())
+    assert "\x1b" not in printed and r"a\x1b[2J b" in printed
+    assert len((tmp_path / "out/category_labels.txt").read_text().splitlines()) == 3

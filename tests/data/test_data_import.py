@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import io
 import shutil
 import stat
 import subprocess
@@ -11,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import soundfile
 
 from data_download import UserError, archives, atomic_path, choose, download, load, status, weights_path
 from data_download.sources import Remote
@@ -103,12 +105,17 @@ def test_home_can_be_moved_and_the_source_removed(pack, data_home, tmp_path, mon
     assert len(paths) == 3 and all(path.is_file() and "möved" in path.parts for path in paths)
 
 
-def test_a_later_import_adds_and_replaces_but_loses_nothing(pack):
+def test_a_later_import_adds_and_replaces_but_loses_nothing(pack, data_home):
+    soundfile.write(wav := io.BytesIO(), [0.1] * 800, 8000, format="WAV")
     download("gtzan", pack("first", {"pop.00000.au": b"old", "pop.00001.wav": b"kept"}))
     download(
-        "gtzan", pack("second", {"pop.00000.wav": b"new", "pop.00001.wav": b"", "pop.00002.wav": b"more"})
+        "gtzan",
+        pack("second", {"pop.00000.wav": wav.getvalue(), "pop.00001.wav": b"", "pop.00002.wav": b"more"}),
     )
-    assert [Path(path).read_bytes() for path in load("gtzan").path] == [b"new", b"kept", b"more"]
+    with pytest.raises(UserError, match=r"pop\.00000\.wav is not audio"):
+        download("gtzan", pack("third", {"pop.00000.wav": b"<html>Sign in</html>"}))
+    assert [Path(path).read_bytes() for path in load("gtzan").path] == [wav.getvalue(), b"kept", b"more"]
+    assert [file.read_bytes() for file in data_home.glob("replaced/*/pop/*")] == [b"old"]
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,23 @@ def test_only_plain_layers_load(trained, tmp_path, change):
         helpers.load(odd)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda d: d["recipe"]["features"].update(n_fft=2**28),
+        lambda d: d["recipe"]["features"].update(n_mels=10**6),
+        lambda d: d["recipe"]["features"].update(rate=768_000, hop=1),
+        lambda d: d["recipe"]["slicing"].update(seconds=1e-6),
+        lambda d: d["recipe"].update(crop=10**9),
+        lambda d: d["network"]["config"]["layers"][-1]["config"].update(units=10**9),
+        lambda d: d["network"]["config"]["layers"][0]["config"].update(batch_shape=[None, 10**6, 10**6]),
+    ],
+)
+def test_a_size_past_its_limit_is_refused_at_once(trained, tmp_path, change):
+    with pytest.raises(UserError, match=r"huge: .*(limit|from .* to )"):
+        helpers.load(rewritten(trained[0], tmp_path / "huge", change))
+
+
 def test_other_encoder_weights_are_refused(table, whisper_tiny, tmp_path):
     classifier, _ = helpers.train(table, "whisper", encoder=str(whisper_tiny), quiet=True)
     classifier.save(tmp_path / "saved")
@@ -147,8 +164,9 @@ def test_a_failed_save_keeps_the_old_file(classifier, tmp_path, monkeypatch):
         path.write_text("half")
         raise OSError("the disk is full")
 
-    (tmp_path / "saved").write_text("old")
+    classifier.save(tmp_path / "saved")
+    old = (tmp_path / "saved").read_bytes()
     monkeypatch.setattr(Path, "write_bytes", half_written)
     with pytest.raises(OSError, match="full"):
         classifier.save(tmp_path / "saved")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]

@@ -1,0 +1,32 @@
+"""Recognise files that were cut from one recording, by a suffix such as `_part3`. A bare number is none."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pandas as pd
+
+PART = re.compile(
+    r"(?i)(?:(.*?)[-_. (]+)??(?:part|pt|chunk|segment|seg|slice)[-_. ]?(\d+)(?:[-_ ]?of[-_ ]?\d+)?\)?"
+)
+
+
+def with_parts(table: pd.DataFrame) -> pd.DataFrame:
+    """If there are such files, add the column `part_of`: a number that is the same for one recording."""
+    if "path" not in table or "part_of" in table:
+        return table
+    paths = [Path(path) for path in table["path"]]
+    matches = [PART.fullmatch(path.stem) for path in paths]
+    numbers: dict[str, list[int]] = defaultdict(list)
+    for match in filter(None, matches):
+        numbers[match[1] or ""].append(int(match[2]))
+    if not numbers:
+        return table
+    # Parts may lie in several folders. But if a number comes twice, each folder has its own recording.
+    spread = {name for name, found in numbers.items() if name and len(set(found)) == len(found)}
+    recordings = []
+    for path, match in zip(paths, matches, strict=True):
+        name = (match[1] or "") if match else path.stem  # the uncut file may be there too
+        whole = path.parent / name if name in numbers else path
+        recordings.append(name if name in spread else f"/{whole}")
+    return table.assign(part_of=pd.factorize(pd.Series(recordings))[0])

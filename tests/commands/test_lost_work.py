@@ -1,0 +1,119 @@
+"""A command replaces or deletes only what it wrote itself, and leaves nothing behind when it is killed."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+
+import numpy as np
+import psutil
+import pytest
+
+import helpers
+from data_download import UserError, atomic_path
+from helpers import learn
+from helpers.cli import main
+from helpers.jobs import cache
+
+
+def test_train_replaces_a_classifier_and_nothing_else(folder, tmp_path, capsys):
+    def train(out):
+        return main(["train", str(folder), "--recipe", "baseline", "--out", str(out)])
+
+    (model := tmp_path / "model").touch()  # as `mktemp` leaves it
+    assert train(model) == train(model) == 0
+    with zipfile.ZipFile(model, "a") as archive:
+        archive.writestr("my notes.txt", "mine")
+    (tmp_path / "labels.csv").write_text("path,label")
+    shutil.copy(folder / "low/low.00.wav", tmp_path)
+    capsys.readouterr()
+    for file in tmp_path.iterdir():
+        before = file.read_bytes()
+        assert train(file) == 1 and file.read_bytes() == before
+        out, err = capsys.readouterr()
+        assert "not a saved classifier" in err and not out  # before any work
+
+
+@pytest.mark.parametrize(
+    "name", ["index.html", "glossary.html", "01_get_the_data.html", "01_get_the_data.ipynb"]
+)
+def test_run_keeps_a_file_that_it_did_not_write(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
+    assert main(["run", "1", "--profile", "smoke", "--out", str(tmp_path)]) == 1
+    assert name in capsys.readouterr().err
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_run_replaces_its_own_files_until_they_are_edited(tmp_path, spectrolab):
+    command = ["run", "3", "--profile", "smoke", "--out", tmp_path]
+    assert [spectrolab(*command).returncode for _ in range(2)] == [0, 0]
+    notebook = tmp_path / "03_scaling.ipynb"
+    notebook.write_bytes(edited := notebook.read_bytes().replace(b"return ...", b"return 111"))
+    assert spectrolab(*command).returncode == 1 and notebook.read_bytes() == edited
+
+
+def test_clearing_the_cache_spares_other_files(folder, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path))
+    helpers.train(folder, "baseline", quiet=True)
+    others = {
+        tmp_path / "cache" / name for name in ("notes.txt", "runs/notes.txt", f"pip/{'a' * 32}", "a/b/c")
+    }
+    for file in others:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("someone else's file")
+    assert main(["cache"]) == 0 and "spectrograms 36 entries" in " ".join(capsys.readouterr().out.split())
+    assert main(["cache", "--clear"]) == 0
+    assert {file for file in tmp_path.rglob("*") if file.is_file()} == others
+
+
+def test_a_job_survives_the_clearing_of_the_cache(table, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path))
+    [recording] = learn.FeatureSVM().read(table[:1])
+    before = recording.read(0, 10)
+    cache.clear()
+    assert not cache.entries()
+    np.testing.assert_array_equal(recording.read(0, 10), before)
+
+
+def test_a_full_disk_is_named(tmp_path):
+    with pytest.raises(UserError, match="disk is full") as caught, atomic_path(tmp_path / "model"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert str(tmp_path) in str(caught.value)
+
+
+def test_a_full_disk_costs_only_the_file_that_needs_it(classifier, table, monkeypatch):
+    predict = type(classifier).predict
+
+    def full_at_first(self, file):
+        if str(file) == table["path"][0]:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return predict(self, file)
+
+    monkeypatch.setattr(type(classifier), "predict", full_at_first)
+    first, second = classifier.predict_all(table["path"][:2])
+    assert "No space left" in first.problem and second.label == "high"
+
+
+def test_a_killed_process_leaves_no_worker_and_no_partial_file(tmp_path):
+    script = """
+import os, pathlib, time
+from data_download import atomic_path
+from helpers.jobs.parallel import as_finished
+def job(_):
+    with atomic_path(pathlib.Path("result").absolute()) as partial:
+        partial.touch()
+        time.sleep(300)
+list(as_finished(job, [0], "processes"))"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        while not os.listdir(tmp_path) and process.poll() is None:
+            time.sleep(0.05)
+        workers = psutil.Process(process.pid).children()
+        process.kill()
+    _, alive = psutil.wait_procs(workers, timeout=20)
+    assert workers and not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+    with atomic_path(tmp_path / "result") as partial:
+        partial.touch()
+    assert os.listdir(tmp_path) == ["result"]
