@@ -15,6 +15,7 @@ from ..sound.decode import UnreadableAudio, array_blocks, file_blocks
 from ..sound.recording import temporary_recording
 from ..sound.snippets import sounding_snippets
 from . import storage
+from .calibration import tempered
 from .estimator import AudioEstimator, in_chunks
 
 
@@ -61,10 +62,10 @@ class Classifier:
             chunks = [self.estimator.classify(chunk) for chunk in in_chunks(snippets)]
         probabilities = np.concatenate(chunks, dtype=float)
         starts = pd.Index([snippet.start_seconds for snippet in snippets], name="start")
-        timeline = pd.DataFrame(probabilities, starts, self.labels)
-        mean = probabilities.mean(axis=0)
-        scores = dict(zip(self.labels, mean.tolist(), strict=True))
-        return Prediction(path, self.labels[mean.argmax()], scores, timeline=timeline)
+        timeline = pd.DataFrame(tempered(probabilities, self.estimator.temperature_), starts, self.labels)
+        vote = tempered(probabilities.mean(axis=0), self.estimator.temperature_)
+        scores = dict(zip(self.labels, vote.tolist(), strict=True))
+        return Prediction(path, self.labels[vote.argmax()], scores, timeline=timeline)
 
     def predict_all(self, paths: str | Path | Iterable[str | Path]) -> list[Prediction]:
         """Classify files and everything in folders. An unreadable file does not stop the others."""

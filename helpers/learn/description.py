@@ -16,10 +16,12 @@ from ..sound import scaling
 from ..sound.features import mfcc_statistics, rich_statistics
 from ..sound.snippets import Slicing
 from ..sound.spectra import Spectrogram
+from .calibration import TEMPERATURES
 from .ensemble import Ensemble
-from .estimator import AudioEstimator
+from .estimator import AudioEstimator, check_sizes
 from .feature_classifiers import FeatureClassifier, FeatureRidge, FeatureSVM
 from .kernels import KernelModel
+from .svm import DuelPoints, SupportVectors
 
 FEATURES: dict[str, Any] = {"mfcc": mfcc_statistics, "statistics": rich_statistics}
 SCALINGS: dict[str, Any] = {
@@ -51,6 +53,7 @@ def describe(estimator: AudioEstimator) -> dict[str, Any]:
         **dict.fromkeys(["summary", "encoder", "model", "crop"]),
     }
     description: dict[str, Any] = {"recipe": recipe, "encoder_sha256": None, "network": None}
+    description["temperature"] = estimator.temperature_
     if kernel and hasattr(kernel.features, "encoder"):
         recipe.update(summary="whisper", encoder=kernel.features.encoder)
         description["encoder_sha256"] = kernel.features.weights.content
@@ -66,7 +69,7 @@ def learnt_arrays(estimator: AudioEstimator) -> dict[str, Any]:
     kernel, network = _parts(estimator)
     of_kernel = asdict(kernel.model_) if kernel else {}
     weights = network.network_.model.get_weights() if network else []
-    arrays = {f"head/{name}": value for name, value in of_kernel.items() if value is not None}
+    arrays = {f"head/{name}": value for name, value in of_kernel.items()}
     return arrays | {f"network/{number:04d}": value for number, value in enumerate(weights)}
 
 
@@ -87,6 +90,10 @@ def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
         estimator.kernel_, estimator.network_ = parts
     for each in (*parts, estimator):
         each.classes_ = np.array(description["labels"], object)
+    check_sizes(classes=len(estimator.classes_))
+    estimator.temperature_ = float(
+        np.clip(description.get("temperature", 1), *TEMPERATURES)
+    )  # not in format 1
     return estimator
 
 
@@ -173,8 +180,9 @@ def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
         features = learn.Whisper(encoder or recipe["encoder"])
         if features.weights.content != description["encoder_sha256"]:
             raise UserError(f"It was trained on other weights than those of {features.encoder}.")
-    kernel = (FeatureSVM if "duel_bias" in arrays else FeatureRidge)(features=features, **common)
-    kernel.model_ = KernelModel(**{**arrays, "layer": int(arrays["layer"])})
+    kind: Any = SupportVectors if "owners" in arrays else DuelPoints if "duel_bias" in arrays else KernelModel
+    kernel = (FeatureRidge if kind is KernelModel else FeatureSVM)(features=features, **common)
+    kernel.model_ = kind(**{**arrays, "layer": int(arrays["layer"])})
     return kernel
 
 

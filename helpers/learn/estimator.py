@@ -14,11 +14,13 @@ from ..sound.decode import UnreadableAudio
 from ..sound.recording import Recording, read_all
 from ..sound.snippets import Slicing, Snippet, sounding_snippets
 from ..sound.spectra import Spectrogram
+from .calibration import tempered
 from .splits import as_table
 from .voting import soft_vote
 
 SPECTROGRAM = Spectrogram(rate=16_000, n_fft=1024, hop=256, n_mels=80, lowest_hz=30)
 SLICING = Slicing(seconds=6, most=20, random=True, elastic=True)
+LIMITS = {"classes": 1_000, "recordings": 500_000}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
     spectrogram: Spectrogram
     slicing: Slicing
     has_network = False
+    temperature_ = 1.0  # `train` sets it from held-out recordings
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         """Set the attributes that end in `_`. The table has a row for each recording."""
@@ -73,8 +76,9 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
         table = as_table(X, label=y)
         if table["label"].isna().any() or table["label"].nunique() < 2:
             raise UserError("A classifier needs a label for every recording, and at least two classes.")
+        check_sizes(classes=table["label"].nunique(), recordings=len(table))
         recordings = self.read(table)
-        self.classes_ = np.unique(table["label"])
+        self.classes_, self.temperature_ = np.unique(table["label"]), 1.0
         self.learn(recordings, table.assign(audio=[recording.audio for recording in recordings]))
         return self
 
@@ -83,7 +87,7 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return soft_vote(self.predict_snippets(X)).to_numpy()
+        return tempered(soft_vote(self.predict_snippets(X)).to_numpy(), self.temperature_)
 
     def predict_snippets(self, X: Any) -> pd.DataFrame:
         """Probabilities for each recording (its position in X) and each snippet (its start in seconds)."""
@@ -108,6 +112,12 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
         snippets, owners = cut(recordings, slicing)
         classes = pd.Index(self.classes_).get_indexer(table["label"])
         return Examples(snippets, owners, classes[owners])
+
+
+def check_sizes(**counts: int) -> None:
+    for name, count in counts.items():
+        if count > LIMITS[name]:
+            raise UserError(f"There are {count:,} {name}, and the limit is {LIMITS[name]:,}.")
 
 
 def in_chunks(snippets: list[Snippet], size: int = 64) -> list[list[Snippet]]:

@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, recall_score
 from data_download import UserError, name_of
 
 from ..sound.auditing import keep_usable, pinned_audit, require_audible
-from .estimator import AudioEstimator
+from .estimator import AudioEstimator, check_sizes
 from .intervals import accuracy_interval, gain_interval
 from .recipes import DEFAULT, TEST_SHARES, baseline, resolve
 from .runs import Run, do_runs, predictions
@@ -80,6 +80,7 @@ def evaluate(
     started = time.perf_counter()
     if not 1 <= seeds <= MOST_SEEDS:
         raise UserError(f"At least one seed is needed, and the limit is {MOST_SEEDS}.")
+    check_sizes(classes=table["label"].nunique(), recordings=len(table))
     protocol = Protocol(protocol or default_protocol(table)).name
     name, estimator = resolve(recipe, encoder)
     table = keep_usable(pinned_audit(table, [baseline().spectrogram, estimator.spectrogram]))

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.svm import SVC
 
 from data_download import UserError
 
@@ -15,7 +14,7 @@ from ..sound.features import mfcc_statistics, rich_statistics
 from ..sound.recording import Recording
 from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
-from . import ridge
+from . import ridge, svm
 from .estimator import SLICING, SPECTROGRAM, AudioEstimator, cut
 from .extraction import Features, extract
 from .kernels import KernelModel
@@ -60,9 +59,7 @@ class FeatureSVM(FeatureClassifier):
         features = extract(examples.snippets, self.features)
         if features.shape[1] > 1:
             raise UserError("These features have several layers. FeatureRidge can choose among them.")
-        model = KernelModel.scaled_to(features, layer=0)
-        svm = SVC(C=self.C, gamma="auto").fit(model.examples, examples.classes, examples.weights())
-        self.model_ = model.with_svm(svm, examples.classes)
+        self.model_ = svm.fit(features, examples.classes, examples.weights(), self.C)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

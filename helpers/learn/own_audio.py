@@ -11,16 +11,19 @@ from data_download import UserError
 from data_download.messages import printable, tell
 
 from ..sound.auditing import keep_usable, pinned_audit, require_audible
+from .calibration import best_temperature
 from .classifier import Classifier
 from .description import describe
-from .estimator import AudioEstimator
+from .estimator import AudioEstimator, check_sizes
 from .evaluation import Evaluation, judge
 from .recipes import DEFAULT, baseline, resolve
 from .runs import Run, do_runs, predictions
 from .splits import Protocol, default_protocol, validation_folds, without_test
+from .voting import soft_vote
 
 FEW = 10
 LISTED = 10
+ENOUGH_TO_CALIBRATE = 50  # held-out recordings
 
 
 def report(table: pd.DataFrame) -> str:
@@ -59,9 +62,9 @@ def train(
     encoder: str | None = None,
     quiet: bool = False,
 ) -> tuple[Classifier, Evaluation]:
-    """A classifier, and the score of a copy that was kept from some recordings.
+    """A calibrated classifier, and its score on the declared test part, which it never learns.
 
-    The classifier learns from every recording, but never from a declared test part.
+    Without one, it learns every recording, and the score is that of a copy that was kept from some.
     Unless `quiet`, it first prints the report on the data.
 
     >>> classifier, score = train("birds/")
@@ -69,6 +72,7 @@ def train(
     """
     started = time.perf_counter()
     table = dataset if isinstance(dataset, pd.DataFrame) else data_download.load(dataset, labels)
+    check_sizes(classes=table["label"].nunique(), recordings=len(table))
     name, estimator = resolve(recipe, encoder)
     if not isinstance(recipe, str):
         _warn_if_unsaveable(estimator)
@@ -84,11 +88,22 @@ def train(
     learnt = without_test(table)
     if lost := listed - set(table["label"].iloc[learnt]):
         raise UserError(f"{sorted(lost)} can be found only in the test part, which is never learnt.")
-    scored = _held_out_run(table, learnt)
-    final = Run(learnt, np.array([], int), scored.protocol, seed=0)
-    probabilities, fitted = do_runs(estimator, table, [scored, final])
+    checks = _held_out_runs(table, learnt, cheap=not estimator.has_network)
+    final = Run(learnt, np.array([], int), checks[0].protocol, seed=0)
+    *answers, fitted = do_runs(estimator, table, [*checks, final])
+    fitted.temperature_ = _temperature(table, checks, answers)
+    scored, probabilities = checks[0], answers[0]
+    if len(learnt) < len(table):
+        [(known, test)] = Protocol("grouped").split(table)
+        scored, probabilities = Run(known, test, "grouped", 0), fitted.predict_snippets(table.iloc[test])
     rows = predictions(table, [scored], [probabilities])
     return Classifier(fitted), judge(name, table, [scored], rows, started)
+
+
+def _temperature(table: pd.DataFrame, runs: list[Run], answers: list[pd.DataFrame]) -> float:
+    votes = pd.concat([soft_vote(snippets) for snippets in answers])
+    labels = table["label"].iloc[np.concatenate([run.test for run in runs])]
+    return best_temperature(votes.to_numpy(), votes.columns.get_indexer(labels))
 
 
 def _warn_if_unsaveable(estimator: AudioEstimator) -> None:
@@ -98,15 +113,22 @@ def _warn_if_unsaveable(estimator: AudioEstimator) -> None:
         tell(f"{error} It will work in memory only.")
 
 
-def _held_out_run(table: pd.DataFrame, learnt: np.ndarray) -> Run:
-    """Hold out whole groups if the table allows it, and otherwise a fifth of each class."""
+def _held_out_runs(table: pd.DataFrame, learnt: np.ndarray, *, cheap: bool) -> list[Run]:
+    """Of the `learnt` rows, hold out the validation part, or whole groups, or a fifth of each class.
+
+    If that fifth is small and training is `cheap`, four more are drawn to calibrate on.
+    """
+    table = table.iloc[learnt]
+    if "split" in table and not (table["split"] == "validation").any():
+        table = table.drop(columns="split")
     if default_protocol(table) == "grouped":
         try:
             folds = Protocol("grouped").split(table)
             known, test = max(folds, key=lambda fold: table["label"].iloc[fold[1]].nunique())
             validation_folds(table.iloc[known], "grouped", seed=0)  # enough must be left to validate on
-            return Run(known, test, "grouped", seed=0)
+            return [Run(learnt[known], learnt[test], "grouped", seed=0)]
         except UserError as error:
-            tell(f"Scoring on a random fifth, as whole groups cannot be held out. {error}")
-    [(known, test)] = Protocol("random").split(table.iloc[learnt])
-    return Run(learnt[known], learnt[test], "random", seed=0)
+            tell(f"Holding out a random fifth, as whole groups cannot be. {error}")
+    draws = 5 if cheap and len(table) < 5 * ENOUGH_TO_CALIBRATE else 1
+    folds = (next(Protocol("random", seed).split(table)) for seed in range(draws))
+    return [Run(learnt[known], learnt[test], "random", seed=0) for known, test in folds]

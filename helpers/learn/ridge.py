@@ -5,16 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import scipy.linalg
 import sklearn
 from scipy.special import softmax
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.utils import gen_batches
 
 from .kernels import KernelModel
 from .splits import Fold
 
 SHARPNESSES = np.geomspace(1, 30, 16)  # the outputs are multiplied by one of these before the softmax
 MOST_ROWS_TO_VALIDATE_ON = 1500  # a kernel method costs the cube of its rows
-MOST_ROWS_TO_FIT_ON = 6000
+MOST_EXAMPLES = 5000  # that a model keeps, to compare new snippets with
 
 
 def validate(
@@ -23,7 +25,7 @@ def validate(
     """The validation scores of each layer and regularisation strength. `folds` hold masks of the rows."""
     rows = np.union1d(_draw_rows(weights, MOST_ROWS_TO_VALIDATE_ON), [np.argmax(side) for side in folds[0]])
     folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
-    features, targets, weights = features[rows], _targets(classes)[rows], weights[rows]
+    features, targets, weights = features[rows], _targets(classes, rows), weights[rows]
     held_rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
     trials = []
     for layer in range(features.shape[1]):
@@ -43,12 +45,12 @@ def fit(
     model: KernelModel, features: np.ndarray, classes: np.ndarray, weights: np.ndarray, chosen: pd.Series
 ) -> KernelModel:
     """Give a model examples and weights, with the `alpha` and `sharpness` of a row from `validate`."""
-    rows = _draw_rows(weights, MOST_ROWS_TO_FIT_ON)
+    rows = _draw_rows(weights, MOST_EXAMPLES)
     model = replace(model, examples=model.standardise(features[rows]))
-    # The draw has favoured the small classes already, so each class's weights are brought back to its share.
-    shares = np.bincount(classes, weights) / weights.sum() * weights[rows].sum()
-    drawn = weights[rows] * shares[classes[rows]] / np.bincount(classes[rows], weights[rows])[classes[rows]]
-    solution = _solve(model.similarity(model.examples), _targets(classes)[rows], drawn, chosen["alpha"])
+    if len(rows) == len(features):
+        solution = _solve(model.similarity(model.examples), _targets(classes, rows), weights, chosen["alpha"])
+    else:
+        solution = _nystroem(model, features, classes, weights, chosen["alpha"])
     return replace(model, weights=(solution * chosen["sharpness"]).astype(np.float32))
 
 
@@ -56,6 +58,24 @@ def _solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: 
     weights = np.minimum(weights, 1000 * alpha).astype(np.float32)  # float32 needs that much regularisation
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         return KernelRidge(alpha, kernel="precomputed").fit(kernel, targets, weights).dual_coef_
+
+
+def _nystroem(
+    model: KernelModel, features: np.ndarray, classes: np.ndarray, weights: np.ndarray, alpha: float
+) -> np.ndarray:
+    """The weights of the model's examples that best fit every row, taken a thousand rows at a time.
+
+    scikit-learn's `Nystroem` and `Ridge` do the same with all the rows in memory at once.
+    """
+    left = alpha * model.similarity(model.examples).astype(float)
+    left[np.diag_indices_from(left)] *= 1.001  # examples that are nearly alike would make it singular
+    right = np.zeros((len(left), classes.max() + 1))
+    for rows in gen_batches(len(features), 1000):
+        roots = np.sqrt(weights[rows, None])
+        similarity = roots * model.similarity(model.standardise(features[rows]))
+        left += similarity.T @ similarity
+        right += similarity.T @ (roots * _targets(classes, rows))
+    return scipy.linalg.cho_solve(scipy.linalg.cho_factor(left.T, overwrite_a=True), right)
 
 
 def _score(outputs: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> dict[str, float]:
@@ -71,6 +91,6 @@ def _draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
     return np.sort(np.argsort(lots)[:most])
 
 
-def _targets(classes: np.ndarray) -> np.ndarray:
+def _targets(classes: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
     count = classes.max() + 1
-    return np.eye(count, dtype=np.float32)[classes] - np.float32(1 / count)
+    return np.eye(count, dtype=np.float32)[classes[rows]] - np.float32(1 / count)

@@ -155,11 +155,16 @@ def _held_out(labels: pd.Series, units: np.ndarray, seed: int, most: int) -> lis
 
 def _joined_by_audio(table: pd.DataFrame, key: str) -> np.ndarray:
     """A number for each value of a column. Values that share identical audio get the same number."""
+    from scipy.cluster.hierarchy import DisjointSet  # `prepare` can do without
+
     numbers = pd.factorize(table[key], use_na_sentinel=False)[0]
+    joined, leader = DisjointSet(numbers), {}
     for rows in table.groupby("audio").indices.values():
-        if len(rows) > 1:
-            numbers[np.isin(numbers, numbers[rows])] = numbers[rows[0]]
-    return numbers
+        first = leader.get(joined[numbers[rows[0]]], numbers[rows[0]])
+        for row in rows[1:]:
+            joined.merge(first, numbers[row])
+        leader[joined[first]] = first
+    return np.array([leader[joined[number]] for number in numbers])
 
 
 def _declared_test(table: pd.DataFrame) -> Fold:

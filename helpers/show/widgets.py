@@ -46,7 +46,7 @@ def upload(classifier: Any, example: str, trained_on: pd.DataFrame) -> Panel:
             raise UserError(f"{name}: {error.cause}") from error
         if prediction.label is None:
             raise UserError(f"{name} is silent.")
-        plots.timeline(prediction.timeline)
+        plots.timeline(prediction.timeline, pd.Series(prediction.scores))
         title(f"{name}, as heard by a classifier trained on", trained_on)
         return audio.player(path)
 

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
-from helpers.learn import ridge
+from helpers.learn import ridge, svm
 from helpers.learn.kernels import KernelModel
 
 
@@ -19,10 +21,35 @@ def problem(count):
 @pytest.mark.parametrize("count", [2, 5])
 def test_the_svm_in_arrays_decides_as_scikit_learn_does(count):
     x, classes, new = problem(count)
-    model = KernelModel.scaled_to(x, 0)
-    svm = SVC(C=10, gamma="auto", break_ties=True).fit(model.examples, classes)
-    found = model.with_svm(svm, classes).probabilities(new)
-    np.testing.assert_array_equal(found.argmax(axis=1), svm.predict(model.standardise(new)))
+    model = svm.fit(x, classes, np.ones(90), C=10)
+    reference = SVC(C=10, gamma="auto", decision_function_shape="ovo").fit(model.standardise(x), classes)
+    duels = reference.decision_function(model.standardise(new)).reshape(200, -1) * (-1 if count == 2 else 1)
+    margins = np.full((200, count, count), np.inf)
+    first, second = np.triu_indices(count, 1)
+    margins[:, first, second], margins[:, second, first] = duels, -duels
+    np.testing.assert_allclose(model.probabilities(new), softmax(margins.min(axis=2), axis=1), atol=2e-3)
+
+
+def test_an_svm_in_several_fits_uses_every_row(monkeypatch):
+    """The classes mean nothing, so a row that was left out would be a guess."""
+    monkeypatch.setattr(svm, "MOST_ROWS_A_CLASS", 20)
+    x = np.random.default_rng(0).normal(size=(130, 1, 200))
+    classes = np.r_[np.arange(120) % 2, [2] * 10]
+    model = svm.fit(x, classes, np.where(classes == 2, 6.0, 1.0), C=10)
+    assert len(model.examples) == 130
+    np.testing.assert_array_equal(model.probabilities(x).argmax(axis=1), classes)
+
+
+def test_beyond_its_examples_kernel_ridge_learns_from_every_row(monkeypatch):
+    monkeypatch.setattr(ridge, "MOST_EXAMPLES", 30)
+    x, classes, new = problem(3)
+    weights = np.random.default_rng(1).uniform(0.5, 2, 90)
+    chosen = pd.Series({"alpha": 0.1, "sharpness": 3})
+    model = ridge.fit(KernelModel.scaled_to(x, 0), x, classes, weights, chosen)
+    mapped = Nystroem(gamma=1 / 12, n_components=30).fit(model.examples).transform
+    reference = Ridge(0.1, fit_intercept=False).fit(mapped(model.standardise(x)), np.eye(3)[classes], weights)
+    expected = softmax(3 * reference.predict(mapped(model.standardise(new))), axis=1)
+    np.testing.assert_allclose(model.probabilities(new), expected, atol=0.01)
 
 
 def test_kernel_ridge_in_arrays_gives_scikit_learns_outputs():

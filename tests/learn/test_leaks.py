@@ -65,7 +65,11 @@ def test_a_declared_test_part_is_never_learnt(table):
     with_copies = pd.concat([table, table[test].assign(split="train")])
     classifier, score = helpers.train(with_copies, learn.FeatureSVM(C=1e6), quiet=True)
     never_seen = learn.FeatureSVM(C=1e6).fit(table[~test], table["label"][~test])
-    np.testing.assert_allclose(classifier.estimator.predict_proba(table), never_seen.predict_proba(table))
+    np.testing.assert_allclose(
+        classifier.estimator.predict_snippets(table), never_seen.predict_snippets(table)
+    )
+    alone, _ = helpers.train(table[~test].drop(columns="split"), learn.FeatureSVM(C=1e6), quiet=True)
+    assert classifier.estimator.temperature_ == pytest.approx(alone.estimator.temperature_)
     assert score.accuracy == 0
 
 
