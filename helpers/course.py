@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 from data_download import UserError, atomic_path, home
@@ -104,7 +105,19 @@ def _page(path: Path) -> str:
             output.get("data", {}).pop(WIDGET, None)
     exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
     page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
-    return re.sub(r"(?s)<script.*?</script>", "", page)
+    return _without_folders(re.sub(r"(?s)<script.*?</script>", "", page))
+
+
+def _without_folders(page: str) -> str:
+    """A page may be published, and a path tells who ran the lesson and where."""
+    names = {Path.home(): "~", Path.cwd(): ".", Path(gettempdir()): "TEMP", home(): "SPECTROLAB_HOME"}
+    for folder in sorted(names, key=lambda folder: -len(folder.parts)):
+        if folder != folder.parent:
+            written = re.escape(html.escape(str(folder), quote=False))
+            page = re.sub(
+                rf"(?<=[ >;'(]){written}(?![\w-])", names[folder], page
+            )  # not inside a picture's code
+    return page
 
 
 def _index(out: Path) -> str:

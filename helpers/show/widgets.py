@@ -32,10 +32,13 @@ def browser(table: pd.DataFrame) -> Panel:
 
 
 def upload(classifier: Any, example: str, trained_on: pd.DataFrame) -> Panel:
-    """Upload a file and see it classified. Until then, `example` is shown."""
+    """Upload a file and see it classified. Until then, `example` is shown.
+
+    The example gets no player, because papermill would store its audio in the notebook.
+    """
     folder = tempfile.TemporaryDirectory()
 
-    def draw(files: Sequence[Any]) -> Audio:
+    def draw(files: Sequence[Any]) -> Audio | None:
         path, name = example, Path(example).name
         if files:
             path, name = str(Path(folder.name) / "upload"), files[-1]["name"]
@@ -48,7 +51,7 @@ def upload(classifier: Any, example: str, trained_on: pd.DataFrame) -> Panel:
             raise UserError(f"{name} is silent.")
         plots.timeline(prediction.timeline, pd.Series(prediction.scores))
         title(f"{name}, as heard by a classifier trained on", trained_on)
-        return audio.player(path)
+        return audio.player(path) if files else None
 
     return Panel(draw, {"files": widgets.FileUpload(description="Upload audio", layout={"width": "200px"})})
 
