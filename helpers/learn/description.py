@@ -191,9 +191,8 @@ def _network(description: dict[str, Any], weights: list[Any], common: dict) -> A
     json.loads(text, object_hook=_require_plain)
     widest = max([WIDEST_WITHOUT_WEIGHTS, *(size for each in weights for size in each.shape)])
     _require_modest(description["network"], "network", widest)
-    _require_modest(
-        recipe["image"] or [recipe["crop"] or 1, common["spectrogram"].bands], "input_shape", widest
-    )
+    shape = [recipe["crop"], common["spectrogram"].bands] if recipe["crop"] else recipe["image"]
+    _require_modest(shape, "input_shape", widest)
     from .training import Network, keras  # only now, because it loads TensorFlow
 
     network: Any

@@ -158,7 +158,8 @@ def _joined_by_audio(table: pd.DataFrame, key: str) -> np.ndarray:
     from scipy.cluster.hierarchy import DisjointSet  # `prepare` can do without
 
     numbers = pd.factorize(table[key], use_na_sentinel=False)[0]
-    joined, leader = DisjointSet(numbers), {}
+    joined = DisjointSet(numbers)
+    leader: dict[int, int] = {}  # the number that each joined set goes by
     for rows in table.groupby("audio").indices.values():
         first = leader.get(joined[numbers[rows[0]]], numbers[rows[0]])
         for row in rows[1:]:

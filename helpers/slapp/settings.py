@@ -111,9 +111,10 @@ def read_slapp_config(path: Path) -> ExportSettings:
         values = _checked(json.loads(path.read_bytes(), object_pairs_hook=_no_repeats), SCHEMA, "")
         if values["slice_duration"] <= values["overlap"]:
             raise ValueError("overlap must be less than slice_duration")
-        spectrogram = Spectrogram(
-            *(int(values[key]) for key in ("sample_rate", "n_fft", "hop_length", "n_mels"))
+        rate, n_fft, hop, bands = (
+            int(values[key]) for key in ("sample_rate", "n_fft", "hop_length", "n_mels")
         )
+        spectrogram = Spectrogram(rate, n_fft, hop, bands)
         slicing = Slicing(
             seconds=values["slice_duration"],
             overlap=values["overlap"],

@@ -33,10 +33,13 @@ def decode(file: BinaryIO) -> Iterator[Block]:
 
 
 def _open_with_soundfile(file: Any) -> soundfile.SoundFile | None:
-    magic = file.read(4)
-    if not magic:
+    head = file.read(10)
+    if not head:
         raise ValueError("the file is empty")
-    if magic not in SOUNDFILE_MAGIC:
+    if head.startswith(b"ID3"):  # FFmpeg refuses a WAV behind a tag, whose length has seven bits to a byte
+        file.seek(sum(byte << 7 * place for place, byte in enumerate(reversed(head[6:]))), os.SEEK_CUR)
+        head = file.read(4)
+    if not head.startswith(SOUNDFILE_MAGIC):
         return None
     file.seek(0)
     try:

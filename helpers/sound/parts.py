@@ -18,8 +18,8 @@ def with_parts(table: pd.DataFrame) -> pd.DataFrame:
     paths = [Path(path) for path in table["path"]]
     matches = [PART.fullmatch(path.stem) for path in paths]
     numbers: dict[str, list[int]] = defaultdict(list)
-    for match in filter(None, matches):
-        numbers[match[1] or ""].append(int(match[2]))
+    for part in filter(None, matches):
+        numbers[part[1] or ""].append(int(part[2]))
     if not numbers:
         return table
     # Parts may lie in several folders. But if a number comes twice, each folder has its own recording.

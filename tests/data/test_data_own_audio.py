@@ -108,7 +108,7 @@ def test_folder_with_labels_keeps_missing_files(pack, capsys):
         (b"path,label\n,dog\n", "line 2: the path is empty"),
         (b"path,label,group\na.wav,dog,x\nb.wav,dog\n", "line 3: the group is empty"),
         (b"path,label\na.wav,dog\nb.wav,Dog\n", "line 3.*only in case"),
-        (b"path,label,split\na.wav,dog,holdout\n", "line 2: the split is 'holdout'"),
+        (b"path,label,split\na.wav,dog,later\n", "line 2: the split is 'later'"),
         (b"path,label\na, b.wav,dog\n", "line 2: too many cells"),
         (b'path,label\na.wav,"dog\nb.wav,cat\n', "line 2: check the quotation marks"),
         (b'path,label\na.wav,"dog\nb.wav,cat"\n', "line 2: the label runs over"),
