@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from ..backend import keras
-from ..sound.augmentation import augment
+from ..sound.augmentation import augment, noise_under
 from ..sound.features import looped
 from ..sound.recording import Recording
 from ..sound.scaling import relative_level
@@ -22,6 +22,7 @@ from .networks import small_cnn
 from .training import Batch, Batches, Network, built
 
 SHORTEST_CROP, LONGEST_CROP = 16, 96
+NOISY_SHARE = 0.5  # of the crops
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -35,7 +36,7 @@ class CropNetwork(AudioEstimator):
     spectrogram: Spectrogram = SPECTROGRAM
     slicing: Slicing = SLICING
     crop: int | None = None  # in frames; None fits it to the typical snippet
-    augment: bool = True  # pitch shifts, degraded copies and mixup
+    augment: bool = True  # backgrounds, pitch shifts, degraded copies and mixup
     learning_rate: float = 5e-3
     batch_size: int = 32
     epochs: int = 10
@@ -95,7 +96,12 @@ class CropNetwork(AudioEstimator):
             power = snippet.power()
             start = rng.integers(max(0, len(power) - self.crop_) + 1)
             crop = looped(power, self.crop_)[start : start + self.crop_]
-            crops.append(relative_level(crop, power.mean()))
+            spectrum = power.mean(axis=0)
+            if self.augment and rng.random() < NOISY_SHARE:
+                loudness = spectrum @ self.spectrogram.widths_hz()
+                noise = noise_under(loudness, rng.uniform(3, 33), len(crop), self.spectrogram, rng)
+                crop, spectrum = crop + noise, spectrum + noise.mean(axis=0)
+            crops.append(relative_level(crop, spectrum.mean()))
         inputs = np.stack(crops)
         return augment(inputs, targets, self.spectrogram, rng) if self.augment else (inputs, targets)
 

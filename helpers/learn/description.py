@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ from .calibration import TEMPERATURES
 from .ensemble import Ensemble
 from .estimator import AudioEstimator, check_sizes
 from .feature_classifiers import FeatureClassifier, FeatureRidge, FeatureSVM
-from .kernels import KernelModel
+from .kernels import GatedModel, KernelModel
 from .svm import DuelPoints, SupportVectors
 
 FEATURES: dict[str, Any] = {"mfcc": mfcc_statistics, "statistics": rich_statistics}
@@ -31,6 +31,13 @@ SCALINGS: dict[str, Any] = {
     "log": scaling.log_scale,
     "decibels": scaling.scaled_decibels,
 }
+KERNEL_MODELS: dict[Any, Any] = {
+    KernelModel: FeatureRidge,
+    GatedModel: FeatureRidge,
+    SupportVectors: FeatureSVM,
+    DuelPoints: FeatureSVM,
+}
+FORMAT_1_SLICING = {"foreground": False}  # what those files leave unsaid
 WIDEST_WITHOUT_WEIGHTS = 4096  # a stride, a padding or a pool
 MOST_VALUES_A_LAYER = 2**25  # in its output, for one snippet
 # Keras can rebuild layers that run code or open files. A saved network may hold only these, which cannot.
@@ -77,7 +84,7 @@ def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
     """A fitted estimator. The parameters that only training uses are left at their defaults."""
     recipe = description["recipe"]
     overlap = 0 if recipe["slicing"]["elastic"] else recipe["vote_overlap"]
-    slicing = Slicing(**{**recipe["slicing"], "overlap": overlap})
+    slicing = Slicing(**{**FORMAT_1_SLICING, **recipe["slicing"], "overlap": overlap})
     common: dict[str, Any] = {"spectrogram": Spectrogram(**recipe["features"]), "slicing": slicing}
     slicing.check(common["spectrogram"])
     parts: list[Any] = []
@@ -91,9 +98,8 @@ def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
     for each in (*parts, estimator):
         each.classes_ = np.array(description["labels"], object)
     check_sizes(classes=len(estimator.classes_))
-    estimator.temperature_ = float(
-        np.clip(description.get("temperature", 1), *TEMPERATURES)
-    )  # not in format 1
+    temperature = description.get("temperature", 1)  # format 1 has none
+    estimator.temperature_ = float(np.clip(temperature, *TEMPERATURES))
     return estimator
 
 
@@ -180,8 +186,8 @@ def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
         features = learn.Whisper(encoder or recipe["encoder"])
         if features.weights.content != description["encoder_sha256"]:
             raise UserError(f"It was trained on other weights than those of {features.encoder}.")
-    kind: Any = SupportVectors if "owners" in arrays else DuelPoints if "duel_bias" in arrays else KernelModel
-    kernel = (FeatureRidge if kind is KernelModel else FeatureSVM)(features=features, **common)
+    [kind] = [each for each in KERNEL_MODELS if {field.name for field in fields(each)} == set(arrays)]
+    kernel = KERNEL_MODELS[kind](features=features, **common)
     kernel.model_ = kind(**{**arrays, "layer": int(arrays["layer"])})
     return kernel
 

@@ -33,7 +33,14 @@ class Examples:
 
     def of(self, recordings: np.ndarray) -> "Examples":
         """Only those of these recordings."""
-        kept = np.flatnonzero(np.isin(self.owners, recordings))
+        return self._at(np.flatnonzero(np.isin(self.owners, recordings)))
+
+    def one_each(self, turn: int) -> "Examples":
+        """One snippet of each recording, and another at each turn."""
+        _, firsts, counts = np.unique(self.owners, return_index=True, return_counts=True)
+        return self._at(firsts + turn % counts)
+
+    def _at(self, kept: np.ndarray) -> "Examples":
         return Examples([self.snippets[i] for i in kept], self.owners[kept], self.classes[kept])
 
     def weights(self) -> np.ndarray:

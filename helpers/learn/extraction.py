@@ -12,7 +12,7 @@ from ..jobs import cache
 from ..jobs.files import Unsure
 from ..jobs.hashing import hash_of
 from ..jobs.parallel import in_threads
-from ..sound.augmentation import degraded
+from ..sound.augmentation import DEGRADATIONS, degraded
 from ..sound.snippets import Snippet
 from ..sound.spectra import Spectrogram
 from .estimator import in_chunks
@@ -22,11 +22,11 @@ Features = Callable[[np.ndarray, Spectrogram], np.ndarray]
 SNIPPETS_A_JOB = 8
 
 
-def extract(snippets: list[Snippet], features: Features, degradation: str | None = None) -> np.ndarray:
-    """(snippets, layers, values) for the snippets, or for degraded copies of them."""
+def extract(snippets: list[Snippet], features: Features, copy: int | None = None) -> np.ndarray:
+    """(snippets, layers, values) for the snippets, or for their degraded copies of that number."""
     if not callable(features):
         raise UserError(f"features must be a function, such as sound.mfcc_statistics, not {features!r}.")
-    compute = partial(_compute, features=features, degradation=degradation)
+    compute = partial(_compute, features=features, copy=copy)
     if snippets[0].recording.key:  # audio that is heard only once has none
         with suppress(Unsure):
             through_cache = partial(_through_cache, compute=compute, code=hash_of((compute, Snippet)))
@@ -34,11 +34,11 @@ def extract(snippets: list[Snippet], features: Features, degradation: str | None
     return np.stack([compute(snippet) for snippet in snippets])
 
 
-def _compute(snippet: Snippet, features: Features, degradation: str | None) -> np.ndarray:
+def _compute(snippet: Snippet, features: Features, copy: int | None) -> np.ndarray:
     power, recording = snippet.power(), snippet.recording
-    if degradation:
-        rng = np.random.default_rng([int(recording.audio[:8], 16), snippet.start])
-        power = degraded(power, degradation, recording.spectrogram, rng)
+    if copy is not None:
+        rng = np.random.default_rng([int(recording.audio[:8], 16), snippet.start, copy])
+        power = degraded(power, DEGRADATIONS[copy], recording.spectrogram, rng)
     return np.atleast_2d(features(power, recording.spectrogram)).astype(np.float32)
 
 

@@ -1,7 +1,7 @@
 """Estimators that summarise each snippet in a row of features, and classify the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,16 @@ from ..sound.recording import Recording
 from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
 from . import ridge, svm
-from .estimator import SLICING, SPECTROGRAM, AudioEstimator, cut
+from .estimator import SLICING, SPECTROGRAM, AudioEstimator, Examples, cut
 from .extraction import Features, extract
 from .kernels import KernelModel
 from .splits import validation_folds
 
-BASELINE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=128)
+BASELINE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=128, lowest_hz=30)
 BASELINE_SLICING = Slicing(seconds=30, most=4, random=True, elastic=True)
-COPY_WEIGHT = 0.1  # of a degraded copy, beside the snippet itself
+COPY_WEIGHT = 0.3  # of a degraded copy, beside the snippet itself
+FEWEST_COPIES = 4  # of each recording
+ROWS_WITH_COPIES = 4000  # a small set gets more copies, up to this
 
 
 class FeatureClassifier(AudioEstimator):
@@ -86,17 +88,20 @@ class FeatureRidge(FeatureClassifier):
         self.trials_ = ridge.validate(features, classes, weights, masks, self.alphas)
         chosen = self.trials_.loc[self.trials_["val_loss"].idxmin()]
         model = KernelModel.scaled_to(features, int(chosen["layer"]))
-        if self.augment:
-            copies = self.examples(recordings, table, replace(self.slicing, most=1))
-            features = np.concatenate([features, *self._degraded(copies.snippets)])
-            classes = np.concatenate([classes, np.tile(copies.classes, len(DEGRADATIONS))])
-            weights = np.concatenate([weights, np.tile(COPY_WEIGHT * copies.weights(), len(DEGRADATIONS))])
-        self.model_ = ridge.fit(model, features, classes, weights, chosen)
+        for number, copies in enumerate(self._to_degrade(examples)):
+            features = np.concatenate([features, extract(copies.snippets, self.features, number)])
+            classes = np.concatenate([classes, copies.classes])
+            weights = np.concatenate([weights, COPY_WEIGHT * copies.weights()])
+        self.model_ = ridge.fit(model, features, classes, weights, chosen, len(examples.snippets))
 
     def precompute(self, X: Any) -> None:
         super().precompute(X)
-        if self.augment:
-            self._degraded(cut(self.read(X), replace(self.slicing, most=1))[0])
+        snippets, owners = cut(self.read(X), self.slicing)
+        for number, copies in enumerate(self._to_degrade(Examples(snippets, owners, owners))):
+            extract(copies.snippets, self.features, number)
 
-    def _degraded(self, snippets: list[Snippet]) -> list[np.ndarray]:
-        return [extract(snippets, self.features, degradation) for degradation in DEGRADATIONS]
+    def _to_degrade(self, examples: Examples) -> list[Examples]:
+        """For each degraded copy, a snippet of every recording."""
+        room = (ROWS_WITH_COPIES - len(examples.snippets)) // len(set(examples.owners))
+        count = np.clip(room, FEWEST_COPIES, len(DEGRADATIONS)) if self.augment else 0
+        return [examples.one_each(turn) for turn in range(count)]

@@ -41,12 +41,31 @@ class KernelModel:
 
     def similarity(self, rows: np.ndarray) -> np.ndarray:
         """scikit-learn's `rbf_kernel` with gamma = 1 / (2 x values), which is far slower on a single clip."""
-        halved_distances = _half_squares(rows)[:, None] + self._halves - rows @ self.examples.T
-        return np.exp(-halved_distances / rows.shape[1])
+        closeness = rows @ self.examples.T  # From here on it is changed in place, to save memory.
+        closeness -= _half_squares(rows)[:, None]
+        closeness -= self._halves
+        closeness /= rows.shape[1]
+        return np.exp(closeness, out=closeness)
 
     @cached_property
     def _halves(self) -> np.ndarray:
         return _half_squares(self.examples)
+
+
+@dataclass(frozen=True)
+class GatedModel(KernelModel):
+    """`weights` also learnt from degraded copies, which costs a little on clean audio.
+
+    So a second set learnt from the originals alone, and a gate judges which of the two a snippet needs.
+    """
+
+    clean_weights: np.ndarray  # for the first examples, which are the originals
+    gate_weights: np.ndarray  # they give about 1 for an original and 0 for a copy
+
+    def logits(self, similarity: np.ndarray) -> np.ndarray:
+        cleanness = np.interp(similarity @ self.gate_weights, [0.25, 0.6], [0, 1])[:, None]
+        clean = similarity[:, : len(self.clean_weights)] @ self.clean_weights
+        return cleanness * clean + (1 - cleanness) * (similarity @ self.weights)
 
 
 def _half_squares(x: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ def xception() -> AudioEstimator:
         spectrogram=Spectrogram(
             44_100, n_fft=1102, hop=1102, n_mels=None, window="hamming", full_scale=32_768
         ),
-        slicing=Slicing(seconds=1, overlap=0.4, most=50, random=True),
+        slicing=Slicing(seconds=1, overlap=0.4, most=50, random=True, foreground=False),
         vote_overlap=0.4,
         image=(48, 48),
         scaling=log_scale,
@@ -59,7 +59,7 @@ def crnn_30s() -> AudioEstimator:
     """With a fourteenth of the examples, an epoch is a fourteenth of the steps, so it gets more of them."""
     return learn.SnippetNetwork(
         model=learn.crnn_30s,
-        slicing=Slicing(seconds=30, most=1, normalise=True),
+        slicing=Slicing(seconds=30, most=1, normalise=True, foreground=False),
         vote_overlap=0,
         epochs=100,
         plateau=8,

@@ -1,7 +1,8 @@
 """Kernel ridge regression as a classifier: validate its hyperparameters, then fit it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,11 @@ from scipy.special import softmax
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.utils import gen_batches
 
-from .kernels import KernelModel
+from .kernels import GatedModel, KernelModel
 from .splits import Fold
+
+Rows = np.ndarray | slice
+Targets = Callable[[Rows], np.ndarray]  # made when asked for, since there may be very many
 
 SHARPNESSES = np.geomspace(1, 30, 16)  # the outputs are multiplied by one of these before the softmax
 MOST_ROWS_TO_VALIDATE_ON = 1500  # a kernel method costs the cube of its rows
@@ -42,16 +46,41 @@ def validate(
 
 
 def fit(
-    model: KernelModel, features: np.ndarray, classes: np.ndarray, weights: np.ndarray, chosen: pd.Series
+    model: KernelModel,
+    features: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    chosen: pd.Series,
+    originals: int,
 ) -> KernelModel:
-    """Give a model examples and weights, with the `alpha` and `sharpness` of a row from `validate`."""
-    rows = _draw_rows(weights, MOST_EXAMPLES)
-    model = replace(model, examples=model.standardise(features[rows]))
-    if len(rows) == len(features):
-        solution = _solve(model.similarity(model.examples), _targets(classes, rows), weights, chosen["alpha"])
+    """Give a model examples and weights, with the `alpha` and `sharpness` of a row from `validate`.
+
+    The rows after the first `originals` are degraded copies.
+    """
+    alpha, sharpness = chosen["alpha"], np.float32(chosen["sharpness"])
+    drawn = _draw_rows(weights, MOST_EXAMPLES)
+    examples = model.standardise(features[drawn])
+    model = replace(model, examples=examples[drawn < originals])
+    clean = _regress(model, features[:originals], partial(_targets, classes), weights[:originals], alpha)
+    if originals == len(features):
+        return replace(model, weights=clean * sharpness)
+
+    def class_and_gate(rows: Rows) -> np.ndarray:
+        return np.c_[_targets(classes, rows), np.arange(len(classes))[rows] < originals]
+
+    solution = _regress(replace(model, examples=examples), features, class_and_gate, weights, alpha)
+    robust, gate = solution[:, :-1] * sharpness, solution[:, -1]
+    return GatedModel(model.layer, model.mean, model.spread, examples, robust, clean * sharpness, gate)
+
+
+def _regress(
+    model: KernelModel, features: np.ndarray, targets: Targets, weights: np.ndarray, alpha: float
+) -> np.ndarray:
+    if len(model.examples) == len(features):
+        solution = _solve(model.similarity(model.examples), targets(slice(len(features))), weights, alpha)
     else:
-        solution = _nystroem(model, features, classes, weights, chosen["alpha"])
-    return replace(model, weights=(solution * chosen["sharpness"]).astype(np.float32))
+        solution = _nystroem(model, features, targets, weights, alpha)
+    return solution.astype(np.float32)
 
 
 def _solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: float) -> np.ndarray:
@@ -61,7 +90,7 @@ def _solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: 
 
 
 def _nystroem(
-    model: KernelModel, features: np.ndarray, classes: np.ndarray, weights: np.ndarray, alpha: float
+    model: KernelModel, features: np.ndarray, targets: Targets, weights: np.ndarray, alpha: float
 ) -> np.ndarray:
     """The weights of the model's examples that best fit every row, taken a thousand rows at a time.
 
@@ -69,12 +98,12 @@ def _nystroem(
     """
     left = alpha * model.similarity(model.examples).astype(float)
     left[np.diag_indices_from(left)] *= 1.001  # examples that are nearly alike would make it singular
-    right = np.zeros((len(left), classes.max() + 1))
+    right = np.zeros((len(left), targets(slice(1)).shape[1]))
     for rows in gen_batches(len(features), 1000):
         roots = np.sqrt(weights[rows, None])
         similarity = roots * model.similarity(model.standardise(features[rows]))
         left += similarity.T @ similarity
-        right += similarity.T @ (roots * _targets(classes, rows))
+        right += similarity.T @ (roots * targets(rows))
     return scipy.linalg.cho_solve(scipy.linalg.cho_factor(left.T, overwrite_a=True), right)
 
 
@@ -91,6 +120,6 @@ def _draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
     return np.sort(np.argsort(lots)[:most])
 
 
-def _targets(classes: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+def _targets(classes: np.ndarray, rows: Rows) -> np.ndarray:
     count = classes.max() + 1
     return np.eye(count, dtype=np.float32)[classes[rows]] - np.float32(1 / count)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -29,7 +29,8 @@ class Whisper:
 
     encoder: str = "whisper-small"
     weights: File = field(init=False, repr=False)
-    spectrogram = Spectrogram(rate=16_000, n_fft=400, hop=160, n_mels=80)  # what it was trained on
+    # What it was trained on, less the lowest band, where a recorder's offset would pass for a loud sound.
+    spectrogram = Spectrogram(rate=16_000, n_fft=400, hop=160, n_mels=80, lowest_hz=50)
 
     def __post_init__(self) -> None:
         path = str(weights_path(self.encoder))
@@ -38,7 +39,7 @@ class Whisper:
             object.__setattr__(self, "encoder", path)
 
     def __call__(self, power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
-        if spectrogram != self.spectrogram:
+        if replace(spectrogram, lowest_hz=self.spectrogram.lowest_hz) != self.spectrogram:
             raise UserError("Whisper needs spectrogram=Whisper.spectrogram.")
         with _loading:
             encode = _compiled(self.weights)

@@ -2,19 +2,39 @@
 
 import numpy as np
 
+from .backgrounds import background
+from .foreground import PAUSE_SECONDS, octave_weights
 from .scaling import LEVEL_FLOOR_DB
 from .spectra import Spectrogram
 
-DEGRADATIONS = ("telephone", "muffled", "noise")
+NOISY = ("noise", "noise, cut close", "noise, with a lead-in")
+DEGRADATIONS = ("telephone", *NOISY, "muffled", *NOISY, *NOISY)  # the most useful first
 TELEPHONE_HZ = 3850  # what is left of a file that was sampled at 8 kHz
 
 
 def degraded(power: np.ndarray, how: str, spectrogram: Spectrogram, rng: np.random.Generator) -> np.ndarray:
-    """The power of a copy that has lost its high frequencies, or gained white noise 15 to 40 dB below it."""
-    if how == "noise":
-        noise = np.resize(rng.standard_gamma(4, (97, power.shape[1]), np.float32) / 4, power.shape)
-        return power + noise * (power.mean() * 10 ** -rng.uniform(1.5, 4))
-    return power * ~_above(TELEPHONE_HZ if how == "telephone" else rng.uniform(4800, 6500), spectrogram)
+    """The power of a copy that has lost its high frequencies, or gained a background."""
+    if how not in NOISY:
+        return power * ~_above(TELEPHONE_HZ if how == "telephone" else rng.uniform(4800, 6500), spectrogram)
+    loudness = power @ spectrogram.widths_hz()
+    active = float(loudness[loudness >= loudness.max() / 100].mean())
+    if how == "noise, with a lead-in":  # too short to be cut off as a pause
+        power = np.pad(power, (rng.integers(spectrogram.frames(PAUSE_SECONDS), size=2), (0, 0)))
+        return power + noise_under(active, rng.uniform(10, 50), len(power), spectrogram, rng)
+    noise = noise_under(active, rng.uniform(5, 30), len(power), spectrogram, rng)
+    if how == "noise, cut close":  # as it is when the background goes on before and after
+        octaves = octave_weights(spectrogram)
+        clear = np.flatnonzero((power @ octaves > noise.mean(axis=0) @ octaves).sum(axis=1) >= 2)
+        if len(clear) > 8:
+            return (power + noise)[clear[0] : clear[-1] + 1]
+    return power + noise
+
+
+def noise_under(
+    loudness: float, decibels: float, frames: int, spectrogram: Spectrogram, rng: np.random.Generator
+) -> np.ndarray:
+    """A random background that is so many decibels below a frame of this power."""
+    return background(frames, spectrogram, rng) * np.float32(loudness * 10 ** (-decibels / 10))
 
 
 def augment(

@@ -1,4 +1,4 @@
-"""One pass over a recording gives its length, its hash, where it is silent, and its spectrogram."""
+"""One pass over a recording gives its length, its hash, where its sound is, and its spectrogram."""
 
 import hashlib
 import os
@@ -18,11 +18,10 @@ from ..jobs.hashing import hash_of
 from ..jobs.parallel import in_threads
 from .blocks import Block
 from .decode import UnreadableAudio, file_blocks, resampled
+from .foreground import Stretch, audible, foreground, octave_weights, stretches
 from .spectra import Spectrogram, power_blocks
 
 SILENT_AMPLITUDE = 1e-4  # -80 dB of full scale: a recording that never swings further is silent
-SILENT_POWER_RATIO = 1e-6  # so is a frame that is 60 dB below the recording's loudest
-PAUSE_SECONDS = 1.0  # a shorter silence is part of the sound's rhythm
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ class Recording:
     audio: str  # equal for equal samples, whatever the file's format or tags
     silent: bool
     frames: int = 0
-    stretches: tuple[tuple[int, int], ...] = ()  # (start, stop) frames of sound between the pauses
+    stretches: tuple[Stretch, ...] = ()  # all but its silences
+    foreground: tuple[Stretch, ...] = ()  # all but its silences and its stretches of background noise
     heard: float = 1.0  # the share of its power that lies below the spectrogram's highest frequency
 
     @property
@@ -93,7 +93,8 @@ def _read(path: Any, spectrogram: Spectrogram | None, code: str) -> Recording | 
     except UnreadableAudio as error:
         return error
     facts.pop("bytes", None)
-    facts["stretches"] = tuple(map(tuple, facts.get("stretches", ())))
+    for name in ("stretches", "foreground"):
+        facts[name] = tuple(map(tuple, facts.get(name, ())))
     return Recording(file, File(str(entry), entry.name), spectrogram, **facts)
 
 
@@ -127,7 +128,7 @@ def _survey(blocks: Iterable[Block], spectrogram: Spectrogram | None, facts: dic
         for _ in watched():
             pass
         return
-    levels, energies = [], {"native": 0.0, "heard": 0.0}
+    levels, octaves, energies = [], [], {"native": 0.0, "heard": 0.0}
 
     def metered(blocks: Iterable[Block], name: str) -> Iterator[Block]:
         for samples, rate in blocks:
@@ -140,13 +141,10 @@ def _survey(blocks: Iterable[Block], spectrogram: Spectrogram | None, facts: dic
     )
     for power in power_blocks((samples for samples, _ in metered(lowered, "heard")), spectrogram):
         levels.append(power.sum(axis=1))
+        octaves.append(power @ octave_weights(spectrogram))
         yield power.tobytes()
     level = np.concatenate(levels)
-    stretches = [] if facts["silent"] else _stretches(level, PAUSE_SECONDS * spectrogram.frames_per_second)
-    facts.update(frames=len(level), stretches=stretches, heard=energies["heard"] / (energies["native"] or 1))
-
-
-def _stretches(level: np.ndarray, pause_frames: float) -> list[tuple[int, int]]:
-    loud = np.flatnonzero(level >= level.max() * SILENT_POWER_RATIO)
-    runs = np.split(loud, np.flatnonzero(np.diff(loud) > pause_frames) + 1)
-    return [(int(run[0]), int(run[-1]) + 1) for run in runs]
+    facts.update(frames=len(level), heard=energies["heard"] / (energies["native"] or 1))
+    if not facts["silent"]:
+        facts["stretches"] = stretches(audible(level), spectrogram)
+        facts["foreground"] = foreground(np.concatenate(octaves), spectrogram)

@@ -25,6 +25,7 @@ class Slicing:
     random: bool = False  # which ones `most` keeps: a random choice, or the first
     normalise: bool = False  # divide each snippet by its own peak
     elastic: bool = False  # equal parts of about `seconds`, so that nothing is dropped or padded
+    foreground: bool = True  # leave out the stretches that hold only background noise, as well as silences
 
     def __post_init__(self) -> None:
         if not SECONDS[0] <= self.seconds <= SECONDS[1]:
@@ -44,7 +45,8 @@ class Slicing:
             raise UserError("A snippet's overlap must be less than its length, by one hop or more.")
 
 
-ARTICLE_SLICING = Slicing(seconds=3, overlap=1, most=14, random=True, normalise=True)  # the genre article's
+# The genre article's.
+ARTICLE_SLICING = Slicing(seconds=3, overlap=1, most=14, random=True, normalise=True, foreground=False)
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,9 @@ def all_snippets(recording: Recording, slicing: Slicing) -> list[Snippet]:
 
 
 def sounding_snippets(recording: Recording, slicing: Slicing) -> list[Snippet]:
-    """A recording's snippets, leaving out its silences and any scrap of sound that stands among them."""
+    """A recording's snippets, leaving out its pauses and any scrap of sound that stands among them."""
     snippets = []
-    for start, stop in recording.stretches:
+    for start, stop in recording.foreground if slicing.foreground else recording.stretches:
         duration = (stop - start) / recording.spectrogram.frames_per_second
         snippets += _cut(recording, start, stop, duration, slicing)
     longest = max((each.stop - each.start for each in snippets), default=0)

@@ -58,7 +58,11 @@ class Spectrogram:
         """The frequency in the middle of each band."""
         if self.n_mels is None:
             return np.fft.rfftfreq(self.n_fft, 1 / self.rate)
-        return librosa.mel_frequencies(self.n_mels + 2, fmax=self.rate / 2)[1:-1]
+        return _mel_centres(self.n_mels, self.rate).copy()
+
+    def widths_hz(self) -> np.ndarray:
+        """A band holds power per hertz, so `power @ widths_hz()` is each frame's whole power."""
+        return np.diff(self.centres_hz(), prepend=0).clip(min=self.rate / self.n_fft)
 
 
 ARTICLE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=100)  # the genre article's
@@ -87,6 +91,11 @@ def _to_bands(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     if spectrogram.n_mels is None:
         return power
     return np.hstack([power[:, bins] @ strip for bins, strip in _mel_strips(spectrogram)])
+
+
+@lru_cache(maxsize=16)
+def _mel_centres(n_mels: int, rate: int) -> np.ndarray:
+    return librosa.mel_frequencies(n_mels + 2, fmax=rate / 2)[1:-1]
 
 
 @lru_cache(maxsize=16)
