@@ -169,9 +169,35 @@ def scale(work: Path) -> None:
     measure("prepare, ten times the tracks", *OURS, "prepare", work / "many", "--out", work / "out")
 
 
+def _train_on_chords(work: Path, classes: int, each: int, recipe: str = "fast") -> None:
+    """Synthetic clips of half a second. A class is a chord of three tones, in noise."""
+    folder, rng = work / f"{classes}x{each}", np.random.default_rng(0)
+    seconds = np.arange(8000) / 16_000
+    for label in range(0 if folder.exists() else classes):
+        (folder / str(label)).mkdir(parents=True)
+        chord = 200 * 2 ** rng.uniform(0, 5, (3, 1))
+        for clip in range(each):
+            tones = np.sin(2 * np.pi * chord * rng.uniform(0.97, 1.03) * seconds).sum(axis=0)
+            soundfile.write(folder / str(label) / f"{clip}.wav", rng.normal(tones / 8, 0.05), 16_000)
+    name = f"{recipe}: {classes * each:,} clips in {classes} classes"
+    measure(name, *OURS, "train", folder, "--recipe", recipe, "--out", work / "model")
+    print(f"| its file | | | | {(work / 'model').stat().st_size / 1e6:.1f} MB |", flush=True)
+
+
+def clips(work: Path) -> None:
+    for each in (500, 2000):
+        _train_on_chords(work, 10, each)
+
+
+def classes(work: Path) -> None:
+    for count in (100, 400):
+        for recipe in ("fast", "baseline"):
+            _train_on_chords(work, count, 10, recipe)
+
+
 if __name__ == "__main__":
-    everything = (start_up, prepare, libraries, train, crnn, sweep, whisper, lessons, widgets, smoke, scale)
-    cases = {case.__name__: case for case in everything}
+    usual = (start_up, prepare, libraries, train, crnn, sweep, whisper, lessons, widgets, smoke)
+    cases = {case.__name__: case for case in (*usual, scale, clips, classes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all by default: {', '.join(cases)}")
     print("| Work | Seconds | Largest process, GB | All processes, GB | |\n|---|---|---|---|---|")
