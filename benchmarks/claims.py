@@ -48,7 +48,7 @@ def report(number: str, runs: list[list[list[float]]], *, practice: bool) -> boo
     passed = True
     for claim, sides in zip(CLAIMS[number], zip(*runs, strict=True), strict=True):
         holds = all(higher > lower + claim.by for higher, lower in sides)
-        claimed = not (practice and claim.holds == "real")
+        claimed = not (practice and claim.holds in ("real", "whisper"))
         figures = "; ".join(f"{higher:.3g} > {lower:.3g}" for higher, lower in sides)
         outcome = "yes" if holds else "NO" if claimed else "no, and not claimed"
         print(f"| {number} | {claim.text} | {figures} | {outcome} |", flush=True)

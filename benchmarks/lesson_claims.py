@@ -1,5 +1,6 @@
 """What each lesson's text says of its own figures: one expression in its variables is above another."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,9 +12,12 @@ class Claim:
     lower: str
     by: float = 0
     # "real": the lesson says that it needs real audio. "quick": practice audio shows it even in the tests.
-    holds: Literal["real", "both", "quick"] = "both"
+    # "whisper": it needs real audio, and cannot be measured without the encoder.
+    holds: Literal["real", "whisper", "both", "quick"] = "both"
 
     def measure(self, variables: dict[str, Any]) -> tuple[float, float]:
+        if self.holds == "whisper" and not variables["encoder"]:
+            return math.nan, math.nan
         return float(eval(self.higher, variables)), float(eval(self.lower, variables))
 
 
@@ -193,20 +197,20 @@ CLAIMS = {
         ),
         Claim("Shared artists flatter", "on_music['kfold'].accuracy", "on_music['grouped'].accuracy"),
         Claim("Choosing features first finds a pattern in noise", "too_good", "0.5", 0.25, "quick"),
-        Claim("Whisper's interval passes the record", "results[1].interval[0]", "0.786", holds="real"),
+        Claim("Whisper's interval passes the record", "results[1].interval[0]", "0.786", holds="whisper"),
         Claim(
             "It falls on new sentences",
             answer("whisper", "grouped"),
             answer("whisper", "strict"),
             0.25,
-            "real",
+            "whisper",
         ),
         Claim(
             "Its last layer reads the words",
             "trials['grouped'].val_accuracy.iloc[-1]",
             "trials['strict'].val_accuracy.iloc[-1]",
             0.25,
-            "real",
+            "whisper",
         ),
     ],
     "10": [
@@ -280,7 +284,7 @@ CLAIMS = {
             "Whisper does best",
             "results['whisper-small, frozen'].mean()",
             "results[['from scratch', 'from scratch, augmented', 'frozen', 'fine-tuned']].mean().max()",
-            holds="real",
+            holds="whisper",
         ),
     ],
 }
