@@ -112,6 +112,17 @@ def test_a_format_1_file_still_gives_its_scores(voice):
 
 
 @pytest.mark.parametrize(
+    ("name", "expected"), [("fast", [0.49358, 0.33094, 0.17548]), ("baseline", [0.3752, 0.30409, 0.32071])]
+)
+def test_format_2_files_give_their_probabilities(name, expected, voice):
+    """Never write these files again either. Four seconds of hiss come first, and must not vote."""
+    stored = helpers.load(Path(__file__).with_name(f"format-2-{name}.model"))
+    hiss = np.random.default_rng(0).normal(0, 1e-3, 88_200)
+    samples = np.r_[hiss, voice("low", 50, 5) + voice("high", 50, 5), voice("middle", 51, 4)]
+    assert list(stored.predict(samples, 22_050).scores.values()) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
     "damage", [lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:9000] + bytes(99) + b[9099:]]
 )
 def test_a_damaged_file_is_named(trained, tmp_path, damage):
