@@ -83,7 +83,8 @@ def encoded(samples: np.ndarray, rate: int, rng: object, *, kind: str, codec: st
     frame.sample_rate = rate
     with av.open(file := io.BytesIO(), "w", format=kind) as container:
         stream = container.add_stream(codec, rate=48_000, layout="mono", bit_rate=bit_rate)
-        container.mux([*stream.encode(frame), *stream.encode(None)])  # type: ignore[union-attr]
+        assert isinstance(stream, av.AudioStream)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
 
 

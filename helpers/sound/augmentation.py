@@ -19,7 +19,8 @@ def degraded(power: np.ndarray, how: str, spectrogram: Spectrogram, rng: np.rand
     loudness = power @ spectrogram.widths_hz()
     active = float(loudness[loudness >= loudness.max() / 100].mean())
     if how == "noise, with a lead-in":  # too short to be cut off as a pause
-        power = np.pad(power, (rng.integers(spectrogram.frames(PAUSE_SECONDS), size=2), (0, 0)))
+        before, after = rng.integers(spectrogram.frames(PAUSE_SECONDS), size=2).tolist()
+        power = np.pad(power, ((before, after), (0, 0)))
         return power + noise_under(active, rng.uniform(10, 50), len(power), spectrogram, rng)
     noise = noise_under(active, rng.uniform(5, 30), len(power), spectrogram, rng)
     if how == "noise, cut close":  # as it is when the background goes on before and after
