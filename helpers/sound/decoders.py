@@ -109,7 +109,7 @@ def _frames(packets: Iterable[Any], name: str) -> Iterator[Any]:
     for packet in packets:
         try:
             yield from packet.decode()
-            good += 1
+            good += packet.size > 0  # the last, empty one only tells the decoder to finish
         except av.PatchWelcomeError:
             continue  # such as the comfort noise in the pauses of a voice note
         except av.FFmpegError:
