@@ -101,8 +101,11 @@ class Encoder(keras.Model):
         return [*states[:-1], self._norm(states[-1], "layer_norm")]
 
     def _convolve(self, x: Any, name: str, stride: int) -> Any:
-        x = ops.conv(ops.pad(x, [(0, 0), (1, 1), (0, 0)]), self.tensors[f"{name}.weight"], stride)
-        return ops.gelu(x + self.tensors[f"{name}.bias"], approximate=False)
+        """A convolution of width 3, as a matrix product: oneDNN's own is very slow on AVX2 processors."""
+        x = ops.pad(x, [(0, 0), (1, 1), (0, 0)])
+        neighbours = ops.concatenate([x[:, :-2:stride], x[:, 1:-1:stride], x[:, 2::stride]], axis=-1)
+        weight = ops.reshape(self.tensors[f"{name}.weight"], (neighbours.shape[-1], -1))
+        return ops.gelu(ops.matmul(neighbours, weight) + self.tensors[f"{name}.bias"], approximate=False)
 
     def _dense(self, x: Any, name: str) -> Any:
         return ops.matmul(x, self.tensors[f"{name}.weight"]) + self.tensors.get(f"{name}.bias", 0.0)
