@@ -31,7 +31,7 @@ ESTIMATORS = {
     "svm": learn.FeatureSVM(),
     "ridge": learn.FeatureRidge(),
     "snippets": learn.SnippetNetwork(model=tiny, image=(4, 20), epochs=3, batch_size=4, learning_rate=0.05),
-    "crops": learn.CropNetwork(model=tiny, epochs=1, steps_per_epoch=20, learning_rate=1e-3),
+    "crops": learn.CropNetwork(model=tiny, epochs=1, steps_per_epoch=60, learning_rate=1e-3),
     "ensemble": learn.Ensemble(
         learn.FeatureRidge(), learn.CropNetwork(model=tiny, epochs=1, steps_per_epoch=20)
     ),
