@@ -21,14 +21,25 @@ ROOT = Path(__file__).resolve().parent
 VENV, WHEELS, LOCK = ROOT / ".venv", ROOT / "wheels", ROOT / "requirements.txt"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "set-up-finished"
+NEWEST = (ROOT / ".python-version").read_text().strip()  # the newest Python that TensorFlow is built for
+
+
+def require_suitable_python() -> None:
+    if (3, 11) <= sys.version_info[:2] <= tuple(map(int, NEWEST.split("."))):
+        return
+    sys.exit(
+        f"spectrolab needs Python 3.11 to {NEWEST}, and this is {platform.python_version()}.\n"
+        f"TensorFlow has no build for a newer one yet. Run start.py once with Python {NEWEST}.\n"
+        "With uv (https://docs.astral.sh/uv/), this command fetches that Python and does so:\n"
+        f'  uv run --no-project --python {NEWEST} "{Path(__file__)}"'
+    )
 
 
 def pip(*arguments: object) -> None:
     if subprocess.call([str(PYTHON), "-m", "pip", "--disable-pip-version-check", *map(str, arguments)]):
         sys.exit(
             "\nSet-up failed: pip's reason is above. The usual ones are no network, a full disk,\n"
-            "wheels made for another system, or a Python too new for TensorFlow (3.11 to 3.13 work).\n"
-            "Put it right and run this command again."
+            "or wheels made for another system. Put it right and run this command again."
         )
 
 
@@ -39,8 +50,7 @@ def set_up() -> None:
     ).hexdigest()
     if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
         return
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"spectrolab needs Python 3.11 or newer, and this is {platform.python_version()}.")
+    require_suitable_python()
     if sys.platform == "darwin" and platform.machine() != "arm64":
         sys.exit("TensorFlow has no build for Intel Macs, or for an Intel Python. See docs/elsewhere.md.")
     print("Setting up in .venv. This takes a few minutes, once.", file=sys.stderr, flush=True)

@@ -110,10 +110,7 @@ def _sounds(file: Path) -> bool:
 
     try:
         options = {"protocol_whitelist": "none"}  # so that a playlist cannot open other files or addresses
-        with (
-            open(file, "rb") as content,
-            av.open(content, "r", options=options, metadata_errors="ignore") as container,
-        ):
+        with open(file, "rb") as content, av.open(content, "r", options=options) as container:
             return any(frame.samples for frame in container.decode(audio=0))
     except (av.FFmpegError, IndexError):
         return False

@@ -6,7 +6,7 @@ from .checking import Exercise
 
 
 def most_confident(probabilities: np.ndarray) -> int:
-    return probabilities.max(axis=0).argmax()
+    return int(probabilities.max(axis=0).argmax())
 
 
 def weighted_vote(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def augment(
     shifts = np.lib.stride_tricks.sliding_window_view(padded, bands, axis=2)
     levels = shifts[np.arange(size), :, rng.integers(5, size=size)]
     few = size // 8  # the batch is in random order already
-    highest_hz = rng.choice([TELEPHONE_HZ, rng.uniform(4800, 6500)])
+    highest_hz = float(rng.choice([TELEPHONE_HZ, rng.uniform(4800, 6500)]))
     levels[:few, :, _above(highest_hz, spectrogram)] = -LEVEL_FLOOR_DB
     levels[few : 2 * few] = np.maximum(levels[few : 2 * few], -rng.uniform(20, 40, (few, 1, 1)))
     share = rng.beta(0.3, 0.3, (size, 1)).astype(np.float32)

@@ -81,9 +81,10 @@ def _pyav_blocks(file: BinaryIO) -> Iterator[Block]:
 
     options = {"protocol_whitelist": "none"}  # so that a playlist cannot open other files or addresses
     try:
-        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+        with av.open(file, "r", options=options) as container:
             stream = _main_track(container.streams.audio, file.name)
-            check_limits(stream.rate, stream.channels, (container.duration or 0) / av.time_base)
+            codec = stream.codec_context
+            check_limits(codec.sample_rate, codec.channels, (container.duration or 0) / av.time_base)
             yield from _gathered(_frames(container.demux(stream), file.name))
     except av.FFmpegError as error:
         raise ValueError(f"not audio, or damaged ({error.strerror})") from error
@@ -95,7 +96,7 @@ def _main_track(tracks: Iterable[Any], name: str) -> Any:
     if not usable:
         raise ValueError("it has no audio track that can be decoded")
     marked = [track for track in usable if track.disposition & type(track.disposition).default]
-    chosen = max(marked or usable, key=lambda track: track.channels)
+    chosen = max(marked or usable, key=lambda track: track.codec_context.channels)
     if len(usable) > 1:
         tell(f"{name} has {len(usable)} audio tracks. Only number {usable.index(chosen) + 1} is heard.")
     return chosen

@@ -89,6 +89,18 @@ def test_a_cover_picture_or_padding_after_the_samples_is_not_sound(tmp_path, sta
     np.testing.assert_allclose(heard(path), tone(), atol=1e-4)
 
 
+@pytest.mark.parametrize("suffix", ["flac", "mp3"])
+def test_a_title_in_an_old_encoding_changes_nothing(tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    with soundfile.SoundFile(path, "w", RATE, 1) as file:
+        file.title = "cafX au lait"
+        file.write(tone())
+    clean, content = heard(path), path.read_bytes()
+    assert b"cafX" in content
+    path.write_bytes(content.replace(b"cafX", "café".encode("latin-1")))
+    np.testing.assert_array_equal(heard(path), clean)
+
+
 @pytest.mark.parametrize("claimed", [RATE // 4, 3 * RATE])
 def test_a_flac_that_misstates_its_length_is_read_whole(tmp_path, claimed):
     soundfile.write(path := tmp_path / "a.flac", tone(), RATE)
