@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 import soundfile
+from filelock import FileLock
 from hypothesis import settings
 
 import data_download
@@ -20,8 +21,15 @@ PITCHES = {"high": 620, "low": 150, "middle": 310}
 def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPECTROLAB_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("SPECTROLAB_WORKERS", "1")  # pytest fills the cores, and each worker imports TensorFlow
         patch.delenv("SPECTROLAB_SCHEDULER", raising=False)
         yield data_download.home()
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Worker processes, as a user has them."""
+    monkeypatch.delenv("SPECTROLAB_WORKERS")
 
 
 @pytest.fixture(scope="session")
@@ -90,10 +98,16 @@ def spectrolab():
 @pytest.fixture(scope="session")
 def trained(folder, tmp_path_factory, spectrolab):
     """The default classifier of the tones, made as a user would: its file, and what was printed."""
-    model = tmp_path_factory.mktemp("model") / "my tones"
-    done = spectrolab("train", folder, "--out", model)
-    assert done.returncode == 0, done.stderr
-    return model, done.stdout
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:  # one training serves all of pytest's processes
+        shared = shared.parent
+    model, printed = shared / "my tones", shared / "printed.txt"
+    with FileLock(shared / "training.lock"):
+        if not printed.exists():
+            done = spectrolab("train", folder, "--out", model, env=os.environ | {"SPECTROLAB_WORKERS": "2"})
+            assert done.returncode == 0, done.stderr
+            printed.write_text(done.stdout, encoding="utf-8")
+    return model, printed.read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="session")
@@ -112,7 +126,7 @@ def encode():
         frame = av.AudioFrame.from_ndarray(np.stack([samples, samples]), format="fltp", layout="stereo")
         frame.sample_rate = rate
         with av.open(str(path), "w", format=container) as file:
-            stream = file.add_stream(codec, rate=48_000 if codec == "libopus" else 44_100)
+            stream = file.add_stream(codec, rate=48_000)
             file.mux([*stream.encode(frame), *stream.encode(None)])
 
     return write

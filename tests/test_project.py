@@ -4,7 +4,6 @@ import ast
 import graphlib
 import importlib.util
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -72,16 +71,6 @@ def test_the_manuals_python_runs(page, result, make_folder, tmp_path, monkeypatc
         exec(block, scope)
     label = scope[result].label if result == "prediction" else scope[result].predict(["clip.m4a"])[0]
     assert label == "high"
-
-
-@pytest.mark.parametrize("version", [(3, 10, 0), (3, 99, 0)])
-def test_an_unsuitable_python_is_told_so_before_anything_is_installed(version, tmp_path):
-    for name in ("start.py", "requirements.txt", "pyproject.toml", ".python-version"):
-        shutil.copy(ROOT / name, tmp_path)
-    script = f"import sys, start; sys.version_info = {version}; start.main([])"
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 1 and "--python 3.14" in done.stderr
-    assert not (tmp_path / ".venv").exists()
 
 
 def test_a_lessons_tensorflow_has_two_threads_on_any_number_of_cores():

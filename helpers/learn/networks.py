@@ -92,7 +92,7 @@ def crnn_30s(shape: Shape, classes: int) -> keras.Model:
 def small_cnn(shape: Shape, classes: int) -> keras.Model:
     """One 2-D convolution, three along time, and statistics pooling."""
     crop = keras.Input(shape)
-    # With each band's mean gone, the network cannot lean on the microphone or the mastering.
+    # Removing each band's mean removes the microphone's frequency response too.
     band_means = layers.GlobalAveragePooling1D(keepdims=True)(crop)
     x = layers.Subtract()([crop, band_means])
     x = layers.Rescaling(1 / 20)(x)

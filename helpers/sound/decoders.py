@@ -111,8 +111,6 @@ def _frames(packets: Iterable[Any], name: str) -> Iterator[Any]:
         try:
             yield from packet.decode()
             good += packet.size > 0  # the last, empty one only tells the decoder to finish
-        except av.PatchWelcomeError:
-            continue  # such as the comfort noise in the pauses of a voice note
         except av.FFmpegError:
             bad += 1
     damage = f"{bad} of its {good + bad} packets cannot be decoded"

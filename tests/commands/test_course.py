@@ -64,7 +64,7 @@ def test_the_wheel_carries_the_lessons(tmp_path):
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """start.py in a folder of its own, with stand-ins for venv and for the programs that it calls."""
-    for name in ("start.py", "requirements.txt", "pyproject.toml"):
+    for name in ("start.py", "requirements.txt", "pyproject.toml", ".python-version"):
         (tmp_path / name).write_bytes((ROOT / name).read_bytes())
     spec = importlib.util.spec_from_file_location("start", tmp_path / "start.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
@@ -96,6 +96,14 @@ def test_a_wheels_folder_turns_the_network_off(start):
     start.WHEELS.mkdir()
     start.main(["cache"])
     assert ["--no-index" in call for call in start.calls] == [True, True, False]
+
+
+@pytest.mark.parametrize("version", [(3, 10, 0), (3, 99, 0)])
+def test_an_unsuitable_python_is_told_so_before_anything_is_installed(start, monkeypatch, version):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=r"--python 3\.14"):
+        patch.setattr(sys, "version_info", version)
+        start.main([])
+    assert not start.VENV.exists() and not start.calls
 
 
 def test_an_intel_mac_is_told_plainly(start, monkeypatch):

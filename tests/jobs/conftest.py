@@ -2,7 +2,7 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def empty_cache(tmp_path, monkeypatch):
+def empty_cache(tmp_path, monkeypatch, workers):
     monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path / "home"))
 
 

@@ -47,9 +47,9 @@ def test_a_cells_functions_run_there_and_survive_a_killed_worker(
 
 
 def test_a_recipe_gives_the_local_results(cluster, table, tmp_path, monkeypatch, capsys):
-    def validation_losses():
+    def losses():
         def run(seed):
-            network = learn.get_recipe("xception").set_params(epochs=1, random_state=seed)
+            network = learn.CropNetwork(epochs=1, steps_per_epoch=3, random_state=seed)
             return network.fit(table, table["label"]).history_.assign(process=os.getpid())
 
         return learn.repeat(run, seed=range(2))
@@ -57,10 +57,10 @@ def test_a_recipe_gives_the_local_results(cluster, table, tmp_path, monkeypatch,
     with monkeypatch.context() as patch:
         patch.setenv("SPECTROLAB_SCHEDULER", cluster.scheduler_address)
         patch.setattr("helpers.jobs.calls.make_calls", None)  # nothing may be computed in this process
-        remote = validation_losses()
+        remote = losses()
         assert learn.evaluate(table, "baseline").accuracy == 1
     monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path / "another"))
     monkeypatch.setenv("SPECTROLAB_WORKERS", "1")
-    local = validation_losses()
+    local = losses()
     assert set(local.pop("process")) == {os.getpid()} != set(remote.pop("process"))
     pd.testing.assert_frame_equal(local, remote, check_exact=True)

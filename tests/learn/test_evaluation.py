@@ -10,6 +10,8 @@ from helpers.jobs.files import File
 from helpers.learn import own_audio, runs
 from helpers.learn.intervals import accuracy_interval, gain_interval
 
+pytestmark = pytest.mark.usefixtures("workers")
+
 
 @pytest.fixture(autouse=True)
 def empty_cache(tmp_path, monkeypatch):

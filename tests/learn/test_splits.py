@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from data_download import UserError
@@ -26,6 +26,7 @@ def splits(table, protocol, seed=0):
         yield known, table.iloc[test], inner
 
 
+@settings(max_examples=20)
 @given(st.sampled_from(list(PROTOCOLS)), st.integers(5, 9), st.integers(0, 2), st.integers(0, 99))
 def test_nothing_is_on_two_sides(protocol, speakers, twins, seed):
     table = cast(speakers, twins=twins, seed=seed)

@@ -65,7 +65,6 @@ def without_input(shape, classes, units):
 def test_any_network_works_and_train_says_first_if_it_cannot_be_saved(
     parameters, obstacle, table, tmp_path, voice, capfd, monkeypatch
 ):
-    monkeypatch.setenv("SPECTROLAB_WORKERS", "1")
     monkeypatch.setattr("helpers.learn.own_audio.tell", print)  # to see it in order with the report
     estimator = learn.SnippetNetwork(**{"model": partial(without_input, units=4), "epochs": 1, **parameters})
     classifier, _ = helpers.train(table, estimator)

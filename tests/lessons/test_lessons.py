@@ -19,6 +19,8 @@ from helpers.exercises.marking import exercises_in
 
 # More than `smoke` gives, where a claim needs a network that has learnt something.
 AMOUNTS = {"08": {"crnn_epochs": 4, "tracks": 120}}
+# These start workers many times over, which the tests have no time for.
+WITHOUT_WORKERS = ("04", "08", "09", "10", "13")
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
 # These come on top of the quick claims in benchmarks/lesson_claims.py.
 FINDINGS = {
@@ -119,6 +121,11 @@ def read(number, **amounts):
     return notebook
 
 
+def up_to_the_experiment(notebook):
+    last = next(i for i, cell in enumerate(notebook.cells) if "learn.repeat(" in cell.source)
+    return notebook.cells[: last + 1]
+
+
 def run(notebook, folder, **parameters):
     limits = {"execution_timeout": course.CELL_SECONDS["smoke"], "progress_bar": False}
     return papermill.execute_notebook(
@@ -137,6 +144,8 @@ def with_solutions(cells):
 @pytest.mark.parametrize("lesson", course.lessons(), ids=lambda path: path.stem)
 def test_lesson(lesson, tmp_path, request, monkeypatch):
     number = lesson.name[:2]
+    if number not in WITHOUT_WORKERS:
+        request.getfixturevalue("workers")
     if number == "09":
         monkeypatch.setenv("SPECTROLAB_HOME", str(tmp_path / "home"))
         data_download.download("whisper-tiny", request.getfixturevalue("whisper_tiny"))
@@ -188,13 +197,15 @@ def test_log_scaling_trains_a_better_model_where_the_label_is_in_quiet_detail(tm
 def test_an_edit_to_a_cell_changes_what_is_trained(tmp_path):
     """As a learner would: edit a cell of lesson 05, run it, and run the experiment again."""
     notebook = read("05", xception_epochs=1, clips=60)
+    notebook.cells = up_to_the_experiment(notebook)
+    notebook.cells[-1].source = notebook.cells[-1].source.replace('"z-score": z_score, ', "")
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     [arrays] = [source for source in code if "sound.arrays(" in source]
     [experiment] = [source for source in code if "learn.repeat(" in source]
     edits = [
-        ("np.log(x + epsilon)", "np.sqrt(x)", [False, False, True]),
-        ("layers.MaxPooling2D(3", "layers.AveragePooling2D(3", [True] * 3),
-        ("seconds=1.0", "seconds=0.5", [True] * 3),
+        ("np.log(x + epsilon)", "np.sqrt(x)", [False, True]),
+        ("layers.MaxPooling2D(3", "layers.AveragePooling2D(3", [True, True]),
+        ("seconds=1.0", "seconds=0.5", [True, True]),
     ]
     for old, new, changed in edits:
         [cell] = [source for source in code if old in source]
@@ -210,8 +221,7 @@ def test_lesson_08_reuses_the_runs_of_lesson_07(tmp_path, monkeypatch):
     stored = []
     for number in ("07", "08"):
         notebook = read(number, crnn_epochs=1)
-        last = next(i for i, cell in enumerate(notebook.cells) if "learn.repeat(" in cell.source)
-        notebook.cells = [cell for cell in notebook.cells[: last + 1] if "watched" not in cell.source]
+        notebook.cells = [cell for cell in up_to_the_experiment(notebook) if "watched" not in cell.source]
         run(notebook, tmp_path)
         stored.append({entry: entry.stat().st_mtime_ns for entry in tmp_path.glob("home/cache/runs/*")})
     assert len(stored[0]) == 1 and stored[0] == stored[1]

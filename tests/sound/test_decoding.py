@@ -136,7 +136,7 @@ def test_a_format_that_changes_midway(tmp_path, codec, suffix, rate, layout):
 def test_the_pauses_of_a_voice_note_are_no_damage(tmp_path):
     speech, comfort_noise = b"\x3c" + bytes(range(30)) + b"\0", b"\x44" + bytes(4) + b"\x0e"
     (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + speech * 50 + comfort_noise * 100)
-    assert len(heard(tmp_path / "a.amr")) == RATE
+    assert len(heard(tmp_path / "a.amr")) == 3 * RATE  # 150 frames of 20 ms
 
 
 @pytest.mark.parametrize("place", [0.2, 0.35, 0.5, 0.65, 0.8])
