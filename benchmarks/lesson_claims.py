@@ -268,9 +268,9 @@ CLAIMS = {
             holds="real",
         ),
         Claim(
-            "Frozen and fine-tuned are within seven points",
-            "0.07",
-            "abs((results['fine-tuned'] - results['frozen']).mean())",
+            "Fine-tuning adds to the frozen network",
+            "results['fine-tuned'].mean()",
+            "results['frozen'].mean()",
             holds="real",
         ),
         Claim(
