@@ -13,7 +13,7 @@ from data_download import UserError
 
 from .. import learn
 from ..sound import scaling
-from ..sound.features import mfcc_statistics, rich_statistics
+from ..sound.features import mfcc_moments, mfcc_statistics, rich_statistics
 from ..sound.snippets import Slicing
 from ..sound.spectra import Spectrogram
 from .calibration import TEMPERATURES
@@ -23,7 +23,7 @@ from .feature_classifiers import FeatureClassifier, FeatureRidge, FeatureSVM
 from .kernels import GatedModel, KernelModel
 from .svm import DuelPoints, SupportVectors
 
-FEATURES: dict[str, Any] = {"mfcc": mfcc_statistics, "statistics": rich_statistics}
+FEATURES: dict[str, Any] = {"mfcc": mfcc_moments, "mfcc-60": mfcc_statistics, "statistics": rich_statistics}
 SCALINGS: dict[str, Any] = {
     "min-max": scaling.min_max,
     "z-score": scaling.z_score,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from .splits import validation_folds
 BASELINE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=128, lowest_hz=30)
 BASELINE_SLICING = Slicing(seconds=30, most=4, random=True, elastic=True)
 COPY_WEIGHT = 0.3  # of a degraded copy, beside the snippet itself
-FEWEST_COPIES = 4  # of each recording
+FEWEST_COPIES = 5  # of each recording
 ROWS_WITH_COPIES = 4000  # a small set gets more copies, up to this
 
 
@@ -32,7 +33,10 @@ class FeatureClassifier(AudioEstimator):
     model_: KernelModel
 
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
-        return self.model_.probabilities(extract(snippets, self.features))
+        features = self.features
+        if hasattr(features, "up_to") and not snippets[0].recording.key:  # the cache holds every layer
+            features = partial(features.up_to, self.model_.layer)
+        return self.model_.probabilities(extract(snippets, features))
 
     def transform(self, X: Any) -> np.ndarray:
         """(recordings, layers, values): the mean features of each recording's snippets. It needs no `fit`."""

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,10 +39,14 @@ class Whisper:
             object.__setattr__(self, "encoder", path)
 
     def __call__(self, power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+        return self.up_to(None, power, spectrogram)
+
+    def up_to(self, layer: int | None, power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+        """The same without the layers after this one, which saves their time."""
         if replace(spectrogram, lowest_hz=self.spectrogram.lowest_hz) != self.spectrogram:
             raise UserError("Whisper needs spectrogram=Whisper.spectrogram.")
         with _loading:
-            encode = _compiled(self.weights)
+            encode = _compiled(self.weights)(layer)
         return encode(log_mel(power)[None]).numpy()
 
 
@@ -53,16 +57,23 @@ def log_mel(power: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=1)
-def _compiled(weights: File) -> Callable[[np.ndarray], Any]:
+def _compiled(weights: File) -> Callable[[int | None], Any]:
+    """From the last layer that is wanted to a function that computes no more than that."""
     encoder = Encoder(weights.path)
     if content_hash(weights) != weights.content:
         raise UserError(f"{weights} changed while it was in use.")
 
-    def pooled(mel: Any) -> Any:
-        states = [ops.concatenate([ops.mean(x[0], axis=0), ops.std(x[0], axis=0)]) for x in encoder(mel)]
-        return ops.stack(states)
+    @cache
+    def up_to(layer: int | None) -> Any:
+        def pooled(mel: Any) -> Any:
+            states = encoder(mel)[: None if layer is None else layer + 1]
+            return ops.stack(
+                [ops.concatenate([ops.mean(x[0], axis=0), ops.std(x[0], axis=0)]) for x in states]
+            )
 
-    return tf.function(pooled, autograph=False).get_concrete_function(tf.TensorSpec((1, None, 80)))
+        return tf.function(pooled, autograph=False).get_concrete_function(tf.TensorSpec((1, None, 80)))
+
+    return up_to
 
 
 class Encoder(keras.Model):

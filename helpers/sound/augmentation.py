@@ -1,6 +1,7 @@
 """Changes to a spectrogram that should not change its label."""
 
 import numpy as np
+from scipy import ndimage
 
 from .backgrounds import background
 from .foreground import PAUSE_SECONDS, octave_weights
@@ -8,16 +9,17 @@ from .scaling import LEVEL_FLOOR_DB
 from .spectra import Spectrogram
 
 NOISY = ("noise", "noise, cut close", "noise, with a lead-in")
-DEGRADATIONS = ("telephone", *NOISY, "muffled", *NOISY, *NOISY)  # the most useful first
+DEGRADATIONS = ("telephone", "codec", *NOISY, "muffled", *NOISY, *NOISY)  # the most useful first
 TELEPHONE_HZ = 3850  # what is left of a file that was sampled at 8 kHz
 
 
 def degraded(power: np.ndarray, how: str, spectrogram: Spectrogram, rng: np.random.Generator) -> np.ndarray:
-    """The power of a copy that has lost its high frequencies, or gained a background."""
+    """The power of a copy that has lost its high frequencies or their detail, or gained a background."""
+    if how == "codec":
+        return _blotchy(power, spectrogram, rng)
     if how not in NOISY:
         return power * ~_above(TELEPHONE_HZ if how == "telephone" else rng.uniform(4800, 6500), spectrogram)
-    loudness = power @ spectrogram.widths_hz()
-    active = float(loudness[loudness >= loudness.max() / 100].mean())
+    active = active_power(power, spectrogram)
     if how == "noise, with a lead-in":  # too short to be cut off as a pause
         before, after = rng.integers(spectrogram.frames(PAUSE_SECONDS), size=2).tolist()
         power = np.pad(power, ((before, after), (0, 0)))
@@ -29,6 +31,22 @@ def degraded(power: np.ndarray, how: str, spectrogram: Spectrogram, rng: np.rand
         if len(clear) > 8:
             return (power + noise)[clear[0] : clear[-1] + 1]
     return power + noise
+
+
+def _blotchy(power: np.ndarray, spectrogram: Spectrogram, rng: np.random.Generator) -> np.ndarray:
+    """A codec that is short of bits keeps the level of the high bands, but scatters the power within them."""
+    blotches = ndimage.gaussian_filter(rng.normal(size=power.shape), (0.8, 0.5))
+    start_hz = rng.uniform(1000, 2500)
+    depth = np.interp(spectrogram.centres_hz(), [start_hz, 2.6 * start_hz], [0, rng.uniform(1.5, 3.5)])
+    tilt = np.linspace(0, rng.uniform(-2, 0), spectrogram.bands)
+    decibels = blotches / blotches.std() * depth + tilt
+    return power * 10 ** (decibels.astype(np.float32) / 10)
+
+
+def active_power(power: np.ndarray, spectrogram: Spectrogram) -> float:
+    """The mean power of the frames that are within 20 dB of the loudest."""
+    loudness = power @ spectrogram.widths_hz()
+    return float(loudness[loudness >= loudness.max() / 100].mean())
 
 
 def noise_under(

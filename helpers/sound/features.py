@@ -12,6 +12,14 @@ BEAT_LAGS = np.geomspace(6, 256, 12).astype(int)[:-1]  # in frames: 0.1 to 4 s a
 
 
 def mfcc_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+    """The mean and standard deviation of 20 MFCCs, and the standard deviation of their changes.
+
+    The changes' mean is left out: it is only the last frame less the first, so it tells where a clip was cut.
+    """
+    return np.delete(mfcc_moments(power, spectrogram), slice(40, 60))
+
+
+def mfcc_moments(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     """The mean and standard deviation of 20 MFCCs and of their changes from frame to frame."""
     mfcc = scipy.fft.dct(decibels(power), norm="ortho")[:, :20]  # as in librosa.feature.mfcc
     change = np.diff(mfcc, axis=0, prepend=mfcc[:1])

@@ -12,7 +12,7 @@ Stretch = tuple[int, int]
 
 PAUSE_SECONDS = 1.0  # a shorter gap is part of the sound's rhythm
 SILENT_DB = 60  # below the loudest frame
-NEAR_DB = 14  # below the loudest half second. What is louder counts even if it is steady, as rain is.
+NEAR_DB = 10  # below the loudest half second. What is louder counts even if it is steady, as rain is.
 FAR_DB = 35  # What is quieter never counts.
 RISE_DB = 12  # In between, it counts if it rises this far above its octave's noise floor.
 ALIKE_DB = 4  # A frame whose octaves are this close to the background's, on average, is background.

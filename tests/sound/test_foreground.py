@@ -34,6 +34,14 @@ def test_sounds_are_found_in_a_background_at_any_volume(voice, spectrogram, kind
     assert found(room * gain, spectrogram) == pytest.approx([5, 7, 12, 14], abs=0.1)
 
 
+@pytest.mark.parametrize(("kind", "down"), [(hum_and_rumble, 10), (pink, 12)])
+def test_a_short_sound_is_found_in_a_loud_background(voice, kind, down):
+    sound = voice(seconds=1)
+    room = noise(kind, 6) * sound.std() * 10 ** (-down / 20)
+    room[2 * RATE : 3 * RATE] += sound
+    assert found(room) == pytest.approx([2, 3], abs=0.15)
+
+
 @pytest.mark.parametrize("kind", [hiss, pink, hum_and_rumble])
 def test_a_steady_sound_is_kept_whole_alone_and_found_in_a_quieter_one(kind):
     steady = 0.1 * noise(kind, 5)

@@ -82,8 +82,14 @@ def test_decibels_and_mfccs_equal_librosas(voice):
     np.testing.assert_allclose(found[:40], np.r_[mfcc.mean(axis=1), mfcc.std(axis=1)], atol=1e-3)
 
 
+def test_mfcc_statistics_do_not_tell_which_end_of_a_clip_was_cut(voice):
+    fading = librosa.feature.melspectrogram(y=voice(seconds=2) * np.geomspace(1, 0.01, 44_100)).T
+    forwards, backwards = (sound.mfcc_statistics(x, sound.Spectrogram()) for x in (fading, fading[::-1]))
+    np.testing.assert_allclose(forwards, backwards, atol=1e-3)
+
+
 @pytest.mark.parametrize("frames", [1, 2, 9, 400])
-@pytest.mark.parametrize(("features", "size"), [(sound.mfcc_statistics, 80), (sound.rich_statistics, 782)])
+@pytest.mark.parametrize(("features", "size"), [(sound.mfcc_statistics, 60), (sound.rich_statistics, 782)])
 def test_features_have_one_size_and_ignore_loudness(frames, features, size):
     spectrogram = learn.FeatureRidge().spectrogram
     power = np.random.default_rng(frames).gamma(1, size=(frames, 80)).astype(np.float32)
