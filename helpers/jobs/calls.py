@@ -8,7 +8,7 @@ from data_download.messages import tell
 
 from .files import Unsure
 from .outcome import Call, Outcome, keys_of, make_calls, store, stored
-from .parallel import Place, as_finished, choose_place, progress_bar
+from .parallel import IN_PROCESSES, Place, as_finished, choose_place, progress_bar
 from .workers import Declined, in_workers
 
 
@@ -57,7 +57,7 @@ def _do(
 ) -> Generator[tuple[list[int], list[Outcome]], None, None]:
     """Yield each job with its outcomes. What the workers decline is done here."""
     left = list(jobs)
-    if place in ("processes", "cluster"):
+    if place in (*IN_PROCESSES, "cluster"):
         sent = [([calls[number] for number in job], [keys[number] for number in job]) for job in jobs]
         try:
             for done, outcomes in in_workers(function, sent, place, with_keras=with_keras):

@@ -22,7 +22,8 @@ from data_download.messages import Stopped, notice_stream
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Place = Literal["here", "threads", "processes", "cluster"]
+Place = Literal["here", "threads", "processes", "here and a process", "cluster"]
+IN_PROCESSES = ("processes", "here and a process")  # the second, for two jobs, saves a process's memory
 # Each may hold TensorFlow; with the notebook's own, a third would pass 4 GB. A profile may lower it.
 default_processes = 2
 # TensorFlow keeps a little of every model. A worker that has grown is replaced, which a notebook cannot be.
@@ -73,8 +74,10 @@ def as_finished(function: Callable[[Item], Result], items: Sequence[Item], place
             return
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ROUTINE_WARNINGS)
-            run = _in_processes if place == "processes" else partial(_in_joblib, place)
-            yield from run([partial(_job, function, number, item) for number, item in enumerate(items)])
+            run = _in_processes if place in IN_PROCESSES else _in_joblib
+            yield from run(
+                place, [partial(_job, function, number, item) for number, item in enumerate(items)]
+            )
 
 
 @contextmanager
@@ -117,7 +120,7 @@ def _job(function: Callable[[Item], Result], number: int, item: Item) -> tuple[i
 
 
 def _workers(place: Place) -> int:
-    if place != "processes":
+    if place not in IN_PROCESSES:
         return joblib.cpu_count()
     wanted = os.environ.get("SPECTROLAB_WORKERS") or str(default_processes)
     if not wanted.isdecimal() or int(wanted) < 1:
@@ -125,11 +128,15 @@ def _workers(place: Place) -> int:
     return min(int(wanted), joblib.cpu_count())
 
 
-def _in_processes(jobs: list[Callable[[], Result]]) -> Iterator[Result]:
+def _in_processes(place: Place, jobs: list[Callable[[], Result]]) -> Iterator[Result]:
     """joblib's own pool, used directly because `joblib.Parallel` never starts a lone worker."""
-    pool = _pool(_workers("processes"), env=ONE_THREAD | TWO_MEMORY_POOLS)
+    alone = place == "processes"
+    pool = _pool(_workers(place) if alone else 1, env=ONE_THREAD | TWO_MEMORY_POOLS)
     try:
-        for finished in as_completed(map(pool.submit, jobs)):
+        futures = [pool.submit(job) for job in (jobs if alone else jobs[:-1])]
+        if not alone:
+            yield jobs[-1]()
+        for finished in as_completed(futures):
             yield finished.result()
     finally:
         pool.shutdown(kill_workers=True)

@@ -7,6 +7,7 @@ alone, or a file was edited after it was imported. The worker then declines.
 import ctypes
 import gc
 import importlib
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +46,7 @@ def in_workers(
         if with_keras:
             gc.collect()  # a discarded Keras model refers to itself, so nothing else frees it
         _give_memory_back()
-        work: Any = partial(_work, source, with_keras)
+        work: Any = partial(_work, source, with_keras, os.getpid())
         if place == "cluster" and with_keras:
             work = partial(in_own_process, work)
         with closing(as_finished(work, pickled_jobs, place)) as replies:
@@ -55,7 +56,7 @@ def in_workers(
                 yield number, outcomes
 
 
-def _work(source: Path | bytes, with_keras: bool, job: bytes) -> bytes:
+def _work(source: Path | bytes, with_keras: bool, sender: int, job: bytes) -> bytes:
     backend = importlib.import_module("helpers.backend") if with_keras else None  # first, to keep it quiet
     with _copying():
         function = _load(source)
@@ -68,7 +69,7 @@ def _work(source: Path | bytes, with_keras: bool, job: bytes) -> bytes:
         raise Declined("the function changes something that was made outside it")
     with _copying():
         reply = cloudpickle.dumps(outcomes)
-    if backend:
+    if backend and os.getpid() != sender:
         backend.keras.backend.clear_session()  # or every model ever built stays in memory
     _give_memory_back()
     return reply

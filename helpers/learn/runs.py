@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..jobs.calls import call_each
+from ..jobs.parallel import Place
 from .estimator import AudioEstimator
 from .voting import soft_vote
 
@@ -36,7 +37,9 @@ def do_runs(estimator: AudioEstimator, table: pd.DataFrame, runs: Sequence[Run])
             known = known.drop(columns="split", errors="ignore")
         test = columns["path"][run.test].tolist()  # without their labels
         calls.append({"estimator": _for_run(estimator, run), "known": known, "test": test})
-    place: Any = "processes" if estimator.has_network else "threads"
+    place: Place = "threads"
+    if estimator.has_network:  # A fitted network comes back to this process, so it may as well be made here.
+        place = "processes" if len(runs[-1].test) else "here and a process"
     return call_each(_fit_and_try, calls, "Training", kind="runs", place=place)
 
 
