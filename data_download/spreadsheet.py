@@ -3,76 +3,105 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from .classes import fold_named, split_named
+from .excerpts import excerpt, file_and_times, read_times
 from .folders import tidy
 from .locating import Locator
 from .messages import UserError, tell
 
-COLUMNS = ("path", "label", "group", "sentence", "split", "fold")
-# What public sets call the two columns that are required. The first name that a table has is the one read.
+COLUMNS = ("path", "label", "group", "sentence", "split", "fold", "start", "end")
+# What public sets call our columns. The first name that a table has is the one read.
 OTHER_NAMES = {
     "path": "filepath file_path filename file_name slice_file_name fname file audio_path audio",
-    "label": "category class class_name emotion genre scene_label primary_label labels target classid",
+    "label": "category class class_name emotion genre scene_label primary_label labels target classid "
+    "event_label species annotation",
+    "start": "start_time start_s start_sec start_seconds onset onset_s begin begin_time",
+    "end": "end_time end_s end_sec end_seconds offset offset_s stop stop_time",
 }
 _HEADER_WITHIN_LINES = 20
 _INVISIBLE = str.maketrans("", "", "\0\u200b\ufeff")  # Would make a second class that looks like the first.
 
 
 def csv_rows(file: Path, audio_folder: Path | None = None) -> list[dict[str, str]]:
-    """One row per recording."""
+    """One row per recording, or per excerpt if there are times."""
     rows = dict(_records(file))
     if not rows:
         raise UserError(f"{file} has a header but lists no recordings.")
-    used = [name for name in COLUMNS if name in COLUMNS[:2] or any(row.get(name) for row in rows.values())]
+    used = [name for name in COLUMNS[:-2] if name in COLUMNS[:2] or any(r.get(name) for r in rows.values())]
     files: dict[str, tuple[int, dict[str, str]]] = {}
-    spellings: dict[tuple[str, str], tuple[int, str]] = {}
     locator = Locator(file, audio_folder)
     for line, cells in rows.items():
         where = f"{file}, line {line}"
         row = {name: _cell(name, cells.get(name, ""), where) for name in used}
-        row["path"] = locator.find(row["path"], where)
+        row["path"] = _with_times(locator.find(row["path"], where), cells, where)
         first_line, first = files.setdefault(row["path"], (line, row))
         for name in used[1:]:
             if row[name] != first[name]:
                 clash = f"the {name} {row[name]!r} here but {first[name]!r} on line {first_line}"
                 raise UserError(f"{where}: {cells['path']} has {clash}. List each file once.")
-            other_line, other = spellings.setdefault((name, row[name].lower()), (line, row[name]))
-            if other != row[name]:
-                clash = f"{row[name]!r} differs only in case from {other!r} on line {other_line}"
-                raise UserError(f"{where}: the {name} {clash}. Spell them alike, or clearly apart.")
-    if len(files) > 1 and not any(map(os.path.exists, files)):
-        raise UserError(
-            f"{file}: none of its {len(files)} files exists. The first would be {next(iter(files))}."
-        )
+    for name in used[1:]:
+        check_spellings(name, {f"{file}, line {line}": row[name] for line, row in files.values()})
+    wholes = list(dict.fromkeys(file_and_times(path)[0] for path in files))
+    if len(wholes) > 1 and not any(map(os.path.exists, wholes)):
+        raise UserError(f"{file}: none of its {len(wholes)} files exists. The first would be {wholes[0]}.")
     if "split" in used and (blank := [line for line, row in files.values() if not row["split"]]):
         tell(f"{file}: {len(blank)} row(s) have no split and are on no side of it, first on line {blank[0]}.")
-    if unlisted := locator.unlisted(files):
+    if unlisted := locator.unlisted(wholes):
         tell(f"Left out {len(unlisted)} audio file(s) that {file} does not list, such as {unlisted[0]}.")
     if "fold" in used and "group" not in used:
         return [{**row, "group": f"fold {row['fold']}"} for _, row in files.values()]
     return [row for _, row in files.values()]
 
 
-def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield the line number and the cells, by column name, of each row that is not blank."""
+def check_spellings(column: str, values: dict[str, str]) -> None:
+    """`values` has each one under the place where it is written."""
+    spellings: dict[str, tuple[str, str]] = {}
+    for where, value in values.items():
+        other_place, other = spellings.setdefault(value.lower(), (where, value))
+        if other != value:
+            clash = f"{value!r} differs only in case from {other!r} in {other_place}"
+            raise UserError(f"{where}: the {column} {clash}. Spell them alike, or clearly apart.")
+
+
+def clean_label(text: str) -> str:
+    return " ".join(tidy(text.translate(_INVISIBLE)).split())
+
+
+def lines_of(file: Path) -> list[str]:
     try:
-        lines = io.StringIO(file.read_text(encoding="utf-8-sig")).readlines()
+        return io.StringIO(file.read_text(encoding="utf-8-sig")).readlines()
     except UnicodeDecodeError as error:
         raise UserError(f'{file} is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".') from error
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from error
+
+
+def _with_times(path: str, cells: dict[str, str], where: str) -> str:
+    """A row whose times are both empty stands for the whole file."""
+    if not (cells.get("start") or cells.get("end")):
+        return path
+    start, end = read_times(cells.get("start", ""), cells.get("end", ""), where)
+    if start == end:
+        raise UserError(f"{where}: it starts and ends at {cells['start']}. Give it a length.")
+    return excerpt(path, start, end)
+
+
+def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the line number and the cells, by column name, of each row that is not blank."""
+    lines = lines_of(file)
     start, delimiter, written = _find_header(file, lines)
     header = _with_our_names(written)
     for theirs, ours in zip(written, header, strict=True):
-        if theirs != ours:
+        if theirs != ours and ours in COLUMNS:
             tell(f"{file}: reading the column {theirs} as the {ours}.")
     if repeated := [name for name in COLUMNS if header.count(name) > 1]:
         raise UserError(f"{file}, line {start}: there is more than one column called {repeated[0]}.")
-    if unused := [name for name in header if name and name not in COLUMNS]:
+    if unused := [name for name, ours in zip(written, header, strict=True) if name and ours not in COLUMNS]:
         tell(f"{file}: ignoring the column(s) {', '.join(unused)}. Those read are {', '.join(COLUMNS)}.")
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 1
@@ -104,8 +133,12 @@ def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 def _with_our_names(header: list[str]) -> list[str]:
     renamed = {}
     for ours, others in OTHER_NAMES.items():
-        found = [name for name in [ours, *others.split()] if name in header]
+        plain = {re.sub(r"[ _]\(s\)$", "", name).replace(" ", "_"): name for name in header}
+        found = [plain[name] for name in [ours, *others.split()] if name in plain]
         renamed.update(dict.fromkeys(found[:1], ours))
+    # UrbanSound8K's times say where its clips were cut from. A lone `offset` may be anything.
+    if "slice_file_name" in renamed or not {"start", "end"} <= set(renamed.values()):
+        renamed = {name: "unused" if ours in ("start", "end") else ours for name, ours in renamed.items()}
     return [renamed.get(name, name) for name in header]
 
 
@@ -121,4 +154,4 @@ def _cell(column: str, text: str, where: str) -> str:
         raise UserError(f"{where}: the {column} is empty.{advice}")
     if column == "fold":
         return fold_named(text) or text
-    return text if column == "path" else " ".join(tidy(text).split())
+    return text if column == "path" else clean_label(text)

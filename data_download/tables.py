@@ -7,8 +7,10 @@ from typing import Literal
 import pandas as pd
 
 from . import layouts, practice
+from .annotations import annotated_rows, is_label_file, label_files
 from .classes import folder_rows
-from .messages import COMMAND, UserError
+from .folders import audio_files
+from .messages import COMMAND, UserError, tell
 from .sources import SAVEE_GUIDE, SOURCES
 from .spreadsheet import csv_rows
 from .storage import location
@@ -18,8 +20,9 @@ _REAL_SETS = {"speech": ("savee", "emodb", "ravdess"), "music": ("gtzan",), "sou
 
 
 def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
-    """List a known set, a folder of class folders, a CSV, or a folder with a `labels` CSV.
+    """List a known set, a folder of class folders, a CSV, or a folder with `labels`.
 
+    Those are a CSV, or label files of Audacity's or Raven's. Times give paths such as `a.wav#t=3,5`.
     The columns are `path`, `label` and, where known, `group`, `sentence`, `split` and `fold`.
     No audio is opened.
     """
@@ -27,7 +30,9 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
         return _known_set(dataset)
     path = _absolute(dataset)
     if os.path.isdir(path):
-        return _table(folder_rows(path) if labels is None else csv_rows(_absolute(labels), path), path.name)
+        return _table(
+            _unlisted_rows(path) if labels is None else _listed_rows(path, _absolute(labels)), path.name
+        )
     if labels is not None:
         raise UserError(f"{path} is not a folder. A CSV of labels goes with the folder that holds the audio.")
     if not os.path.exists(path):
@@ -36,7 +41,9 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
         raise UserError(
             f'{path} is not a folder or a CSV. Unpack an archive first; save a spreadsheet as "CSV UTF-8".'
         )
-    return _table(csv_rows(path), path.parent.name)
+    return _table(
+        annotated_rows(path.parent, [path]) if is_label_file(path) else csv_rows(path), path.parent.name
+    )
 
 
 def choose(kind: Kind, name: str | None = None) -> pd.DataFrame:
@@ -74,6 +81,26 @@ def status() -> pd.DataFrame:
             state = "made on first use" if name in practice.NAMES else "missing"
         rows.append({"name": name, "state": state, "recordings": count, "terms": source.terms})
     return pd.DataFrame(rows)
+
+
+def _listed_rows(folder: Path, labels: Path) -> list[layouts.Row]:
+    if not labels.is_dir():
+        return annotated_rows(folder, [labels]) if is_label_file(labels) else csv_rows(labels, folder)
+    if not (files := label_files(labels)):
+        raise UserError(f"{labels} holds no label files of Audacity's or selection tables of Raven's.")
+    return annotated_rows(folder, files)
+
+
+def _unlisted_rows(folder: Path) -> list[layouts.Row]:
+    """By the label files in it, unless it has class folders and most of its recordings have none."""
+    if not (files := label_files(folder)):
+        return folder_rows(folder)
+    recordings = audio_files(folder)
+    if 2 * len(files) > len(recordings) or len({recording.parent for recording in recordings}) < 2:
+        tell(f"Reading labels and their times from {len(files)} file(s), such as {files[0]}.")
+        return annotated_rows(folder, files)
+    tell(f"The folders are the classes. To use label files such as {files[0]}, add: --labels {folder}")
+    return folder_rows(folder)
 
 
 def _known_set(name: str) -> pd.DataFrame:

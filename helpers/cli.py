@@ -19,9 +19,10 @@ import helpers
 from data_download import UserError
 from data_download.messages import printable, tell
 
-from . import learn
+from . import learn, printing
 
-RECIPE_HELP = "fast (the default), baseline, whisper, xception, crnn or crnn-30s"
+RECIPE_HELP = "fast (the default), light, baseline, whisper, xception, crnn or crnn-30s"
+THRESHOLD_HELP = "from 0 to 1: about the share of true recordings that may be taken for unknown sounds"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,9 +65,19 @@ def _parser() -> argparse.ArgumentParser:
         sub.set_defaults(command=function)
         if function in (evaluate, train):
             sub.add_argument("dataset", help="a set's name, a folder of class folders, or a CSV")
-            sub.add_argument("--labels", metavar="CSV", help="columns path, label and optionally group")
+            sub.add_argument("--labels", metavar="PATH", help="a CSV, or Audacity's or Raven's label files")
+            sub.add_argument(
+                "--background", action="store_true", help="learn unlabelled stretches as a class"
+            )
             sub.add_argument("--recipe", default="fast", help=RECIPE_HELP)
-        if function in (evaluate, train, predict):
+        if function in (predict, detect):
+            sub.add_argument("model", type=Path)
+            sub.add_argument("paths", nargs="+", metavar="PATH", help="audio files and folders")
+            sub.add_argument("--threshold", type=float, metavar="SHARE", help=THRESHOLD_HELP)
+            styles = sub.add_mutually_exclusive_group()
+            for style in ("json", "csv"):
+                styles.add_argument(f"--{style}", action="store_const", dest="style", const=style)
+        if function in (evaluate, train, predict, detect):
             sub.add_argument("--encoder", help="whisper-tiny, -base, -small, or a folder of Whisper weights")
         if function in (run, evaluate, train, prepare):
             sub.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -94,12 +105,13 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--json", action="store_true")
     sub = command(train)
     sub.add_argument("--out", type=Path, required=True, metavar="MODEL")
-    sub = command(predict)
-    sub.add_argument("model", type=Path)
-    sub.add_argument("paths", nargs="+", metavar="PATH")
-    formats = sub.add_mutually_exclusive_group()
-    formats.add_argument("--json", action="store_true")
-    formats.add_argument("--csv", action="store_true")
+    sub.add_argument(
+        "--report", type=Path, metavar="HTML", help="also write a page, which holds audio excerpts"
+    )
+    command(predict)
+    sub = command(detect)
+    sub.add_argument("--audacity", type=Path, metavar="DIR", help="also write Audacity's label files there")
+    sub.add_argument("--raven", type=Path, metavar="DIR", help="also write Raven's selection tables there")
     sub = command(prepare)
     sub.add_argument("folder", nargs="?")
     sub.add_argument("--out", metavar="DIR")
@@ -140,7 +152,7 @@ def mark(args: argparse.Namespace) -> None:
         rows = marking.mark(args.folder, lessons(), args.seconds)
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
-        writer.writerows({**row, "notebook": _as_text(row["notebook"])} for row in rows)
+        writer.writerows({**row, "notebook": printing.as_text(row["notebook"])} for row in rows)
     problems = sum(bool(row["problem"]) for row in rows)
     print(f"Marked {len(rows)} notebooks, {problems} with a problem: {args.out}")
 
@@ -155,51 +167,71 @@ def download(args: argparse.Namespace) -> None:
 
 def evaluate(args: argparse.Namespace) -> None:
     """Train and score a recipe under a protocol."""
-    table = data_download.load(args.dataset, args.labels)
     result = learn.evaluate(
-        table, args.recipe, protocol=args.protocol, seeds=args.seeds, encoder=args.encoder
+        _recordings(args), args.recipe, protocol=args.protocol, seeds=args.seeds, encoder=args.encoder
     )
-    figures = {name: value for name, value in vars(result).items() if name != "predictions"}
+    figures = {
+        name: value for name, value in vars(result).items() if name not in ("predictions", "recordings")
+    }
     print(json.dumps(figures, indent=1) if args.json else printable(str(result)))
 
 
 def train(args: argparse.Namespace) -> None:
     """Train a classifier on your audio and save it as one file."""
-    from .learn.storage import check_target
+    from .jobs.outputs import Outputs
 
-    check_target(args.out)
-    classifier, score = helpers.train(args.dataset, args.recipe, labels=args.labels, encoder=args.encoder)
+    learn.check_target(args.out)
+    if args.report:
+        if args.report.resolve() == args.out.resolve():
+            raise UserError("The report and the classifier need different names.")
+        Outputs(args.report.parent).check([args.report])
+    classifier, score = helpers.train(_recordings(args), args.recipe, encoder=args.encoder)
     print(printable(str(score)))
     classifier.save(args.out)
-    print(f"Saved {args.out}")
+    print(f"Saved {args.out}", flush=True)
+    if args.report:
+        helpers.show.report(classifier, score).save(args.report)
+        print(f"Saved {args.report}. It holds excerpts of your audio.")
+
+
+def _recordings(args: argparse.Namespace) -> Any:
+    table = data_download.load(args.dataset, args.labels)
+    return helpers.sound.with_background(table) if args.background else table
 
 
 def predict(args: argparse.Namespace) -> int:
     """Classify audio files and folders with a saved classifier."""
-    classifier = helpers.load(args.model, encoder=args.encoder)
-    predictions = classifier.predict_all(args.paths)
+    classifier = _classifier(args)
+    predictions = classifier.predict_all(args.paths, threshold=args.threshold)
     failed = [each for each in predictions if each.problem not in (None, "silent")]
-    done = [each for each in predictions if each.problem in (None, "silent")]
     for each in failed:
         tell(f"spectrolab: {each.path}: {each.problem}")
-    if args.json:
-        rows = [
-            {"path": p.path, "label": p.label, "scores": p.scores, "silent": bool(p.problem)} for p in done
-        ]
-        print(json.dumps(rows, indent=1))
-    elif args.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(["path", "label", "silent", *(f"score:{label}" for label in classifier.labels)])
-        for each in done:
-            scores = [f"{each.scores[label]:.4f}" if each.scores else "" for label in classifier.labels]
-            writer.writerow([_as_text(each.path), _as_text(each.label), bool(each.problem), *scores])
-    else:
-        width = max(map(len, ["(silent)", *classifier.labels]))
-        for each in done:
-            score = f"{max(each.scores.values()):.0%}" if each.scores else ""
-            line = f"{each.label or '(silent)':{width}}  {score:>4}  {each.path}"
-            print(printable(line).replace("\n", r"\n"))
+    done = [each for each in predictions if each.problem in (None, "silent")]
+    printing.predictions(done, classifier.labels, args.style)
     return 1 if failed else 0
+
+
+def detect(args: argparse.Namespace) -> int:
+    """List what happens when in long recordings."""
+    from .label_files import LabelFiles
+
+    classifier = _classifier(args)
+    folders = {"audacity": args.audacity, "raven": args.raven}
+    writers = [LabelFiles(style, folder, args.paths) for style, folder in folders.items() if folder]
+    found = classifier.detect(args.paths, threshold=args.threshold)
+    printing.detections(found, args.style)
+    if found.empty and not found.attrs["problems"]:
+        tell("Nothing of the classifier's classes stood out from the background.")
+    for writer in writers:
+        writer.write(found, classifier.estimator.spectrogram.rate / 2)
+    return 1 if found.attrs["problems"] else 0
+
+
+def _classifier(args: argparse.Namespace) -> Any:
+    classifier = helpers.load(args.model, encoder=args.encoder)
+    if classifier.lacks:
+        tell(f"{args.model}: {classifier.lacks}")
+    return classifier
 
 
 def prepare(args: argparse.Namespace) -> None:
@@ -220,11 +252,6 @@ def cache(args: argparse.Namespace) -> None:
         by_kind.setdefault(path.parent.name, []).append(size)
     for kind, sizes in by_kind.items():
         print(f"  {kind:14}{len(sizes):8} entries {sum(sizes) / 1e6:10.1f} MB")
-
-
-def _as_text(cell: str | None) -> str | None:
-    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if cell and cell[0] in "=+-@\t\r" else cell
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from data_download import UserError, atomic_path, check_writable
@@ -24,10 +25,10 @@ class Outputs:
         listed = self._hashes()
         return sorted(path for path in self.folder.glob("*") if path.name in listed)
 
-    def is_free(self, path: Path) -> bool:
+    def is_free(self, path: Path, hashes: dict[str, list[str]] | None = None) -> bool:
         if not os.path.lexists(path):
             return True
-        known = self._hashes().get(self._name(path), [])
+        known = (hashes or self._hashes()).get(self._name(path), [])
         return bool(known) and path.is_file() and content_hash(path) in known
 
     def check(self, paths: Iterable[Path]) -> None:
@@ -35,7 +36,8 @@ class Outputs:
         paths = list(paths)
         for path in paths:
             check_writable(path)
-        for path, free in zip(paths, in_threads(self.is_free, paths, "Checking", local=True), strict=True):
+        is_free = partial(self.is_free, hashes=self._hashes())
+        for path, free in zip(paths, in_threads(is_free, paths, "Checking", local=True), strict=True):
             if not free:
                 raise UserError(
                     f"{path} may hold your work: spectrolab did not write it, or it has changed since. "
@@ -43,9 +45,16 @@ class Outputs:
                 )
 
     def write(self, path: Path, text: str) -> None:
-        with scratch_path(self.folder) as finished:
-            finished.write_text(text, encoding="utf-8")
-            self.swap({path: finished})
+        self.write_all({path: text})
+
+    def write_all(self, texts: dict[Path, str]) -> None:
+        with scratch_path(self.folder) as scratch:
+            scratch.mkdir()
+            finished = {path: scratch / str(number) for number, path in enumerate(texts)}
+            for path, text in texts.items():
+                finished[path].write_text(text, encoding="utf-8")
+                path.parent.mkdir(parents=True, exist_ok=True)
+            self.swap(finished)
 
     def swap(self, new: dict[Path, Path], old: Iterable[Path] = ()) -> None:
         """Delete the `old` files, and move each finished file in `new` to its key, in order."""
@@ -75,5 +84,5 @@ class Outputs:
         return {}
 
     def _store(self, hashes: dict[str, list[str]]) -> None:
-        with atomic_path(self.ledger) as partial:
-            partial.write_text(json.dumps(hashes, indent=1, sort_keys=True), encoding="utf-8")
+        with atomic_path(self.ledger) as unfinished:
+            unfinished.write_text(json.dumps(hashes, indent=1, sort_keys=True), encoding="utf-8")

@@ -21,6 +21,7 @@ from .ensemble import Ensemble
 from .estimator import AudioEstimator, check_sizes
 from .feature_classifiers import FeatureClassifier, FeatureRidge, FeatureSVM
 from .kernels import GatedModel, KernelModel
+from .sureness import Likeness
 from .svm import DuelPoints, SupportVectors
 
 FEATURES: dict[str, Any] = {"mfcc": mfcc_moments, "mfcc-60": mfcc_statistics, "statistics": rich_statistics}
@@ -77,6 +78,8 @@ def learnt_arrays(estimator: AudioEstimator) -> dict[str, Any]:
     of_kernel = asdict(kernel.model_) if kernel else {}
     weights = network.network_.model.get_weights() if network else []
     arrays = {f"head/{name}": value for name, value in of_kernel.items()}
+    of_likeness = asdict(estimator.likeness_) if estimator.likeness_ else {}
+    arrays |= {f"likeness/{name}": value for name, value in of_likeness.items()}
     return arrays | {f"network/{number:04d}": value for number, value in enumerate(weights)}
 
 
@@ -97,6 +100,8 @@ def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
         estimator.kernel_, estimator.network_ = parts
     for each in (*parts, estimator):
         each.classes_ = np.array(description["labels"], object)
+    if stored := _under("likeness/", arrays):  # formats 1 and 2 have none
+        estimator.likeness_ = parts[0].likeness_ = Likeness(**{**stored, "layer": int(stored["layer"])})
     check_sizes(classes=len(estimator.classes_))
     temperature = description.get("temperature", 1)  # format 1 has none
     estimator.temperature_ = float(np.clip(temperature, *TEMPERATURES))

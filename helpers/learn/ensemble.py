@@ -49,8 +49,16 @@ class Ensemble(AudioEstimator):
             part.learn(recordings, table)
 
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
-        opinions = np.array([self.kernel_.classify(snippets), self.network_.classify(snippets)])
-        return softmax(np.log(opinions + 1e-9).mean(axis=0), axis=1)
+        return self.hear(snippets)[0]
+
+    def hear(self, snippets: list[Snippet]) -> tuple[np.ndarray, np.ndarray]:
+        probabilities, likenesses = self.kernel_.hear(snippets)
+        opinions = np.array([probabilities, self.network_.classify(snippets)])
+        return softmax(np.log(opinions + 1e-9).mean(axis=0), axis=1), likenesses
+
+    def learn_unknowns(self, table: pd.DataFrame) -> None:
+        self.kernel_.learn_unknowns(table)
+        self.likeness_ = self.kernel_.likeness_
 
     def precompute(self, X: Any) -> None:
         self.kernel.precompute(X)

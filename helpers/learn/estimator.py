@@ -16,6 +16,7 @@ from ..sound.snippets import Slicing, Snippet, sounding_snippets
 from ..sound.spectra import Spectrogram
 from .calibration import tempered
 from .splits import as_table
+from .sureness import Likeness
 from .voting import soft_vote
 
 SPECTROGRAM = Spectrogram(rate=16_000, n_fft=1024, hop=256, n_mels=80, lowest_hz=30)
@@ -33,14 +34,14 @@ class Examples:
 
     def of(self, recordings: np.ndarray) -> "Examples":
         """Only those of these recordings."""
-        return self._at(np.flatnonzero(np.isin(self.owners, recordings)))
+        return self.at(np.flatnonzero(np.isin(self.owners, recordings)))
 
     def one_each(self, turn: int) -> "Examples":
         """One snippet of each recording, and another at each turn."""
         _, firsts, counts = np.unique(self.owners, return_index=True, return_counts=True)
-        return self._at(firsts + turn % counts)
+        return self.at(firsts + turn % counts)
 
-    def _at(self, kept: np.ndarray) -> "Examples":
+    def at(self, kept: np.ndarray) -> "Examples":
         return Examples([self.snippets[i] for i in kept], self.owners[kept], self.classes[kept])
 
     def weights(self) -> np.ndarray:
@@ -62,6 +63,7 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
     slicing: Slicing
     has_network = False
     temperature_ = 1.0  # `train` sets it from held-out recordings
+    likeness_: Likeness | None = None  # `train` has it learnt, by `learn_unknowns`
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         """Set the attributes that end in `_`. The table has a row for each recording."""
@@ -70,6 +72,13 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
         """Each snippet's probability of each of `classes_`."""
         raise NotImplementedError
+
+    def hear(self, snippets: list[Snippet]) -> tuple[np.ndarray, np.ndarray]:
+        """The same, and how much each snippet is like its class: NaN if there is no `likeness_`."""
+        return self.classify(snippets), np.full(len(snippets), np.nan)
+
+    def learn_unknowns(self, table: pd.DataFrame) -> None:
+        """After `fit`, and from the same table, set `likeness_`. It needs features, so a network has none."""
 
     def precompute(self, X: Any) -> None:
         """Put in the cache, on all cores, what several fits on parts of X would each compute."""
@@ -85,7 +94,7 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
             raise UserError("A classifier needs a label for every recording, and at least two classes.")
         check_sizes(classes=table["label"].nunique(), recordings=len(table))
         recordings = self.read(table)
-        self.classes_, self.temperature_ = np.unique(table["label"]), 1.0
+        self.classes_, self.temperature_, self.likeness_ = np.unique(table["label"]), 1.0, None
         self.learn(recordings, table.assign(audio=[recording.audio for recording in recordings]))
         return self
 
@@ -103,6 +112,11 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
         starts = [snippet.start_seconds for snippet in snippets]
         index = pd.MultiIndex.from_arrays([owners, starts], names=["recording", "start"])
         return pd.DataFrame(self.classify(snippets), index, self.classes_, dtype=float)
+
+    def vote(self, probabilities: np.ndarray, likenesses: np.ndarray) -> tuple[np.ndarray, float | None]:
+        """A sound's calibrated probabilities and its familiarity, from what `hear` gave for its snippets."""
+        familiarity = self.likeness_.familiarity(likenesses) if self.likeness_ else None
+        return tempered(probabilities.mean(axis=0, dtype=float), self.temperature_), familiarity
 
     def read(self, X: Any) -> list[Recording]:
         self.voting.check(self.spectrogram)

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.metrics import accuracy_score, recall_score
 
 from data_download import UserError, name_of
+from data_download.messages import some
 
 from ..sound.auditing import keep_usable, pinned_audit, require_audible
 from .estimator import AudioEstimator, check_sizes
@@ -41,6 +42,21 @@ class Evaluation:
     sentences_shared: bool | None
     seconds: float
     predictions: pd.DataFrame = field(repr=False, compare=False)  # a row for each test recording and seed
+    recordings: pd.DataFrame = field(repr=False, compare=False)  # the audited table
+
+    @property
+    def held_out(self) -> str:
+        """What the test recordings were."""
+        if self.protocol == "random":
+            return "They were drawn at random from each class, with all the parts of a recording on one side."
+        if self.protocol == "grouped" and "split" in self.recordings:
+            part = self.recordings["split"][self.predictions["recording"]].iloc[0]
+            return f"They are the data's own {part} part."
+        if self.folds == 1:
+            return (
+                f"They are the groups {some(set(self.recordings['group'][self.predictions['recording']]))}."
+            )
+        return "Every recording was tested in turn."
 
     def __str__(self) -> str:
         spread = "" if self.accuracy_sd is None else f", SD over seeds {self.accuracy_sd:.1%}"
@@ -122,6 +138,7 @@ def judge(
         sentences_shared=shared("sentence"),
         seconds=time.perf_counter() - started,
         predictions=rows,
+        recordings=table,
         **by_seed.mean().to_dict(),
     )
 

@@ -1,6 +1,7 @@
 """From a folder or a CSV to a report, a held-out score and a classifier."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,10 @@ from .splits import Protocol, default_protocol, validation_folds, without_test
 from .voting import soft_vote
 
 FEW = 10
-LISTED = 10
 ENOUGH_TO_CALIBRATE = 50  # held-out recordings
 
 
-def report(table: pd.DataFrame) -> str:
+def report(table: pd.DataFrame, listed: int = 10) -> str:
     """What an audited table holds: classes, counts, lengths, and the files and classes that need a look."""
     good, bad = table[table["problem"] == ""], table[table["problem"] != ""]
     classes = good.groupby("label")["seconds"].agg(
@@ -49,8 +49,8 @@ def report(table: pd.DataFrame) -> str:
         classes.round(1).to_string(),
     ]
     for title, items in findings.items():
-        more = [f"and {len(items) - LISTED} more"] if len(items) > LISTED else []
-        lines += ["\n  ".join([f"{title}:", *items[:LISTED], *more])] if items else []
+        more = [f"and {len(items) - listed} more"] if len(items) > listed else []
+        lines += ["\n  ".join([f"{title}:", *items[:listed], *more])] if items else []
     return printable("\n".join(lines))
 
 
@@ -78,12 +78,14 @@ def train(
         _warn_if_unsaveable(estimator)
     elif "balanced" in estimator.get_params():  # The articles' networks count snippets. Here classes count.
         estimator.set_params(balanced=True)
-    table = pinned_audit(table.reset_index(drop=True), [baseline().spectrogram, estimator.spectrogram])
+    audited = pinned_audit(table.reset_index(drop=True), [baseline().spectrogram, estimator.spectrogram])
     if not quiet:
-        print(report(table), flush=True)
-    listed, table = set(table["label"]), keep_usable(table)  # the report lists ten; this names them all
+        print(report(audited), flush=True)
+    listed, table = set(audited["label"]), keep_usable(audited)  # the report lists ten; this names them all
     if lost := listed - set(table["label"]):
         raise UserError(f"No recording of {sorted(lost)} can be used. Repair or remove that class.")
+    if len(listed) == 1 and "part_of" in table:
+        raise UserError(f"{listed.pop()!r} is the only class. If its times are marked, add --background.")
     require_audible(table, estimator.spectrogram)
     learnt = without_test(table)
     if lost := listed - set(table["label"].iloc[learnt]):
@@ -97,7 +99,7 @@ def train(
         [(known, test)] = Protocol("grouped").split(table)
         scored, probabilities = Run(known, test, "grouped", 0), fitted.predict_snippets(table.iloc[test])
     rows = predictions(table, [scored], [probabilities])
-    return Classifier(fitted), judge(name, table, [scored], rows, started)
+    return Classifier(fitted), replace(judge(name, table, [scored], rows, started), recordings=audited)
 
 
 def _temperature(table: pd.DataFrame, runs: list[Run], answers: list[pd.DataFrame]) -> float:

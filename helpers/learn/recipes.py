@@ -16,6 +16,10 @@ def fast() -> AudioEstimator:
     return learn.Ensemble(learn.FeatureRidge(), learn.CropNetwork())
 
 
+def light() -> AudioEstimator:
+    return learn.FeatureRidge()
+
+
 def baseline() -> AudioEstimator:
     return learn.FeatureSVM()
 
@@ -69,6 +73,7 @@ def crnn_30s() -> AudioEstimator:
 
 RECIPES = {
     "fast": fast,
+    "light": light,
     "baseline": baseline,
     "whisper": whisper,
     "xception": xception,

@@ -27,7 +27,7 @@ def validate(
     features: np.ndarray, classes: np.ndarray, weights: np.ndarray, folds: list[Fold], alphas: Sequence[float]
 ) -> pd.DataFrame:
     """The validation scores of each layer and regularisation strength. `folds` hold masks of the rows."""
-    rows = np.union1d(_draw_rows(weights, MOST_ROWS_TO_VALIDATE_ON), [np.argmax(side) for side in folds[0]])
+    rows = np.union1d(draw_rows(weights, MOST_ROWS_TO_VALIDATE_ON), [np.argmax(side) for side in folds[0]])
     folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
     features, targets, weights = features[rows], _targets(classes, rows), weights[rows]
     held_rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
@@ -37,7 +37,7 @@ def validate(
         kernel = model.similarity(model.examples)
         for alpha in alphas:
             outputs = [
-                kernel[held][:, fit] @ _solve(kernel[fit][:, fit], targets[fit], weights[fit], alpha)
+                kernel[held][:, fit] @ solve(kernel[fit][:, fit], targets[fit], weights[fit], alpha)
                 for fit, held in folds
             ]
             scores = _score(np.concatenate(outputs), targets[held_rows] > 0, weights[held_rows])
@@ -58,7 +58,7 @@ def fit(
     The rows after the first `originals` are degraded copies.
     """
     alpha, sharpness = chosen["alpha"], np.float32(chosen["sharpness"])
-    drawn = _draw_rows(weights, MOST_EXAMPLES)
+    drawn = draw_rows(weights, MOST_EXAMPLES)
     examples = model.standardise(features[drawn])
     model = replace(model, examples=examples[drawn < originals])
     clean = _regress(model, features[:originals], partial(_targets, classes), weights[:originals], alpha)
@@ -77,13 +77,13 @@ def _regress(
     model: KernelModel, features: np.ndarray, targets: Targets, weights: np.ndarray, alpha: float
 ) -> np.ndarray:
     if len(model.examples) == len(features):
-        solution = _solve(model.similarity(model.examples), targets(slice(len(features))), weights, alpha)
+        solution = solve(model.similarity(model.examples), targets(slice(len(features))), weights, alpha)
     else:
         solution = _nystroem(model, features, targets, weights, alpha)
     return solution.astype(np.float32)
 
 
-def _solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: float) -> np.ndarray:
+def solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: float) -> np.ndarray:
     weights = np.minimum(weights, 1000 * alpha).astype(np.float32)  # float32 needs that much regularisation
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         return KernelRidge(alpha, kernel="precomputed").fit(kernel, targets, weights).dual_coef_
@@ -96,15 +96,18 @@ def _nystroem(
 
     scikit-learn's `Nystroem` and `Ridge` do the same with all the rows in memory at once.
     """
-    left = alpha * model.similarity(model.examples).astype(float)
+    left = model.similarity(model.examples).astype(float).T  # in the order that LAPACK can work on in place
+    left *= alpha
     left[np.diag_indices_from(left)] *= 1.001  # examples that are nearly alike would make it singular
     right = np.zeros((len(left), targets(slice(1)).shape[1]))
     for rows in gen_batches(len(features), 1000):
         roots = np.sqrt(weights[rows, None])
         similarity = roots * model.similarity(model.standardise(features[rows]))
-        left += similarity.T @ similarity
+        left = scipy.linalg.blas.dsyrk(
+            1, similarity.T, 1, left, overwrite_c=True
+        )  # += similarity.T @ similarity
         right += similarity.T @ (roots * targets(rows))
-    return scipy.linalg.cho_solve(scipy.linalg.cho_factor(left.T, overwrite_a=True), right)
+    return scipy.linalg.cho_solve(scipy.linalg.cho_factor(left, overwrite_a=True), right)
 
 
 def _score(outputs: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> dict[str, float]:
@@ -114,7 +117,7 @@ def _score(outputs: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> dict[
     return {"sharpness": SHARPNESSES[losses.argmin()], "val_loss": losses.min(), "val_accuracy": accuracy}
 
 
-def _draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
+def draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
     """At most so many rows, the weightier ones first, so that a small class keeps its few."""
     lots = np.random.default_rng(0).exponential(size=len(weights)) / weights
     return np.sort(np.argsort(lots)[:most])

@@ -55,6 +55,7 @@ def predictions(table: pd.DataFrame, runs: Sequence[Run], probabilities: Sequenc
             seed=run.seed,
             label=labels,
             predicted=soft_vote(snippets).idxmax(axis=1),
+            probability=soft_vote(snippets).max(axis=1),
             majority=table["label"].iloc[run.known].mode().iloc[0],
         )
         frames.append(frame)
@@ -72,4 +73,7 @@ def _for_run(estimator: AudioEstimator, run: Run) -> AudioEstimator:
 
 def _fit_and_try(estimator: AudioEstimator, known: pd.DataFrame, test: list[Any]) -> Any:
     estimator.fit(known, known["label"])
-    return estimator.predict_snippets(test) if test else estimator
+    if test:
+        return estimator.predict_snippets(test)
+    estimator.learn_unknowns(known)
+    return estimator

@@ -13,9 +13,9 @@ from data_download import UserError, atomic_path, check_writable
 from .description import describe, learnt_arrays, rebuild
 from .estimator import AudioEstimator
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_UNPACKED_BYTES = 2**31
-MEMBER = re.compile(r"classifier\.json|(head|network)/\w+\.npy")
+MEMBER = re.compile(r"classifier\.json|(head|likeness|network)/\w+\.npy")
 
 
 def check_target(path: Path) -> None:

@@ -12,3 +12,4 @@ from .scaling import min_max as min_max
 from .scaling import z_score as z_score
 from .snippets import Slicing as Slicing
 from .spectra import Spectrogram as Spectrogram
+from .unlabelled import with_background as with_background

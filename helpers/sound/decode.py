@@ -7,8 +7,10 @@ import numpy as np
 import soxr
 
 from data_download import UserError
+from data_download.excerpts import file_and_times
 
 from .blocks import BLOCK_SAMPLES, Block, check_limits, checked, mono
+from .cutting import Cutter
 from .decoders import decode
 
 
@@ -39,12 +41,26 @@ def load_audio(path: str | os.PathLike, *, rate: int = 22_050, seconds: float | 
 
 
 def file_blocks(path: str | os.PathLike) -> Iterator[Block]:
-    """Decode a file, whatever its suffix claims. Raises `UnreadableAudio` with the cause."""
+    """Decode a file or an excerpt, whatever its suffix claims. Raises `UnreadableAudio` with the cause."""
+    file, times = file_and_times(path)
+    return excerpt_blocks(path, Cutter(_whole(file))) if times else _whole(path)
+
+
+def excerpt_blocks(path: str | os.PathLike, cutter: Cutter) -> Iterator[Block]:
+    """The same from a cutter that the file's excerpts share."""
+    try:
+        yield from cutter.cut(file_and_times(path)[1] or (0, 0))
+    except ValueError as error:
+        raise UnreadableAudio(path, str(error)) from error
+
+
+def _whole(path: str | os.PathLike) -> Iterator[Block]:
     try:
         with open(path, "rb") as file:
             yield from checked(decode(file))
     except OSError as error:
-        raise UnreadableAudio(path, error.strerror or str(error)) from error
+        cause = "the folder holds no audio files" if os.path.isdir(path) else error.strerror or str(error)
+        raise UnreadableAudio(path, cause) from error
     except ValueError as error:
         raise UnreadableAudio(path, str(error)) from error
     except Exception as error:  # a decoder may refuse in any way, and the other files must still be done
@@ -76,6 +92,14 @@ def _full_scale(samples: np.ndarray) -> float:
         return 2.0 ** (8 * samples.itemsize - 1)
     peak = max(int(samples.max(initial=0)), -int(samples.min(initial=0)))
     return next(2.0**bits for bits in (15, 23, 31, 64) if peak <= 2**bits)
+
+
+def centred(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Without a recorder's constant offset, which would sound as a click at each end of the file."""
+    offset = None
+    for samples, rate in blocks:
+        offset = samples.mean() if offset is None else offset
+        yield samples - offset, rate
 
 
 def resampled(blocks: Iterable[Block], rate: int) -> Iterator[np.ndarray]:

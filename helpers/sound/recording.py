@@ -2,22 +2,27 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import numpy as np
 
+from data_download.excerpts import file_and_times
+
 from ..jobs import cache
 from ..jobs.files import File, content_hash, state_of
 from ..jobs.hashing import hash_of
 from ..jobs.parallel import in_threads
 from .blocks import Block
-from .decode import UnreadableAudio, file_blocks, resampled
+from .cutting import Cutter
+from .decode import UnreadableAudio, centred, excerpt_blocks, file_blocks, resampled
 from .foreground import Stretch, audible, foreground, octave_weights, stretches
 from .spectra import Spectrogram, power_blocks
 
@@ -68,8 +73,14 @@ class Recording:
 
 def read_all(paths: Iterable[Any], spectrogram: Spectrogram | None) -> list[Recording | UnreadableAudio]:
     """Each file's recording, from the cache if it is there, or else what is wrong with the file."""
-    read = partial(_read, spectrogram=spectrogram, code=hash_of((_survey, file_blocks, spectrogram)))
-    return in_threads(read, list(paths), "Reading audio")
+    paths, by_file = list(paths), defaultdict(list)
+    for path in paths:
+        by_file[file_and_times(path)[0]].append(path)
+    read = partial(_read_each, spectrogram=spectrogram, code=hash_of((_survey, file_blocks, spectrogram)))
+    found = {}
+    for of_one_file in in_threads(read, list(by_file.values()), "Reading audio"):
+        found.update(of_one_file)
+    return [found[path] for path in paths]
 
 
 @contextmanager
@@ -82,14 +93,32 @@ def temporary_recording(blocks: Iterable[Block], spectrogram: Spectrogram) -> It
         yield Recording(None, file, spectrogram, **facts)
 
 
-def _read(path: Any, spectrogram: Spectrogram | None, code: str) -> Recording | UnreadableAudio:
+def held_recording(power: np.ndarray, spectrogram: Spectrogram) -> Recording:
+    """A spectrogram in memory, all of which is sound."""
+    seconds, whole = len(power) / spectrogram.frames_per_second, ((0, len(power)),)
+    source = BytesIO(power.tobytes())
+    return Recording(
+        None, source, spectrogram, seconds, spectrogram.rate, "0", False, len(power), whole, whole
+    )
+
+
+def _read_each(paths: list[Any], spectrogram: Spectrogram | None, code: str) -> dict[Any, Any]:
+    """For paths that lead to one file, which is decoded once for all its excerpts."""
+    cutter = Cutter(file_blocks(file_and_times(paths[0])[0]))
+    in_order = sorted(paths, key=lambda path: file_and_times(path)[1] or (0, 0))
+    return {path: _read(path, spectrogram, code, cutter) for path in in_order}
+
+
+def _read(
+    path: Any, spectrogram: Spectrogram | None, code: str, cutter: Cutter
+) -> Recording | UnreadableAudio:
     try:
         file = _pinned(path)
         entry = cache.entry_path("spectrograms" if spectrogram else "audits", file.content, code)
         facts = cache.read_note(entry)
         if facts is None:
             facts = {}
-            cache.write(entry, _survey(_blocks_of(file), spectrogram, facts), facts)
+            cache.write(entry, _survey(_blocks_of(file, cutter), spectrogram, facts), facts)
     except UnreadableAudio as error:
         return error
     facts.pop("bytes", None)
@@ -99,15 +128,19 @@ def _read(path: Any, spectrogram: Spectrogram | None, code: str) -> Recording | 
 
 
 def _pinned(path: str | Path | File) -> File:
+    whole, times = file_and_times(path)
     try:
-        return path if isinstance(path, File) else File(os.fspath(path), content_hash(path))
+        return (
+            path if isinstance(path, File) else File(os.fspath(path), f"{content_hash(whole)}{times or ''}")
+        )
     except OSError as error:
         raise UnreadableAudio(path, error.strerror or str(error)) from error
 
 
-def _blocks_of(file: File) -> Iterator[Block]:
-    yield from file_blocks(file)
-    if state_of(file.path) != file.content:
+def _blocks_of(file: File, cutter: Cutter) -> Iterator[Block]:
+    whole, times = file_and_times(file)
+    yield from excerpt_blocks(file, cutter) if times else file_blocks(file)
+    if f"{state_of(whole)}{times or ''}" != file.content:
         raise UnreadableAudio(file, "it changed while the job was running")
 
 
@@ -132,13 +165,12 @@ def _survey(blocks: Iterable[Block], spectrogram: Spectrogram | None, facts: dic
 
     def metered(blocks: Iterable[Block], name: str) -> Iterator[Block]:
         for samples, rate in blocks:
-            centred = samples - samples.mean() if len(samples) else samples
-            energies[name] += float(centred @ centred) / rate
+            swing = samples - samples.mean() if len(samples) else samples
+            energies[name] += float(swing @ swing) / rate
             yield samples, rate
 
-    lowered = (
-        (samples, spectrogram.rate) for samples in resampled(metered(watched(), "native"), spectrogram.rate)
-    )
+    native = metered(centred(watched()) if spectrogram.lowest_hz else watched(), "native")
+    lowered = ((samples, spectrogram.rate) for samples in resampled(native, spectrogram.rate))
     for power in power_blocks((samples for samples, _ in metered(lowered, "heard")), spectrogram):
         levels.append(power.sum(axis=1))
         octaves.append(power @ octave_weights(spectrogram))

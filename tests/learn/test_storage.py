@@ -131,8 +131,8 @@ def test_a_damaged_file_is_named(trained, tmp_path, damage):
 
 
 def test_a_newer_format_asks_for_an_upgrade(trained, tmp_path):
-    with pytest.raises(UserError, match="format 3, from a newer spectrolab"):
-        helpers.load(rewritten(trained[0], tmp_path / "new", lambda d: d.update(format=3)))
+    with pytest.raises(UserError, match="format 4, from a newer spectrolab"):
+        helpers.load(rewritten(trained[0], tmp_path / "new", lambda d: d.update(format=4)))
 
 
 @pytest.mark.parametrize("change", [{"class_name": "Lambda"}, {"module": "elsewhere"}])

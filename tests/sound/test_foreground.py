@@ -58,3 +58,12 @@ def test_a_quiet_passage_of_music_is_kept(voice):
 def test_a_click_is_a_sound(count):
     start, stop = found(np.random.default_rng(0).normal(0, 0.1, count))
     assert start < stop
+
+
+@pytest.mark.parametrize("spectrogram", SPECTROGRAMS[:2])
+def test_a_constant_offset_leaves_no_click_at_the_ends(voice, spectrogram):
+    faint, levels = voice(seconds=1) / 100, []
+    for offset in (0, 0.05):
+        with temporary_recording(array_blocks(faint + offset, RATE), spectrogram) as recording:
+            levels.append(10 * np.log10(recording.read(0, recording.frames).sum(axis=1)))
+    assert levels[1] == pytest.approx(levels[0], abs=0.01)
