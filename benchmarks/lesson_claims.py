@@ -55,6 +55,10 @@ def finalist(name: str) -> str:
     return f"right[{name!r}].mean()"
 
 
+def in_noise(trained_on: str, snr: int) -> str:
+    return mean("in_noise", "accuracy", **{"trained on": repr(trained_on), "SNR (dB)": snr})
+
+
 def adapted(method: str) -> str:
     return f"results[results.per_class <= 4][{method!r}].mean()"
 
@@ -286,5 +290,29 @@ CLAIMS = {
             "results[['from scratch', 'from scratch, augmented', 'frozen', 'fine-tuned']].mean().max()",
             holds="whisper",
         ),
+    ],
+    "15": [
+        Claim(
+            "Noisy copies help at 10 dB",
+            in_noise("noisy copies too", 10),
+            in_noise("clean windows", 10),
+            0.1,
+            "quick",
+        ),
+        Claim(
+            "Both fail in the end", in_noise("noisy copies too", 30), in_noise("noisy copies too", -10), 0.2
+        ),
+        Claim(
+            "Some unknown windows get over 90%",
+            "(signs['1 - highest probability'][unknown] < 0.1).mean()",
+            "0.1",
+        ),
+        Claim(
+            "The distance beats guessing",
+            "roc_auc_score(unknown, signs['distance from the predicted class'])",
+            "0.5",
+        ),
+        Claim("A high threshold has the precision", "curve.precision[0.99]", "curve.precision[0.1]", 0.1),
+        Claim("The highest misses events", "curve.recall.max()", "curve.recall[0.99999]", 0.1),
     ],
 }

@@ -1,14 +1,24 @@
-"""A folder like the ones that people really have, made of synthetic practice audio."""
+"""Synthetic practice audio that stands in until a learner brings their own."""
 
 from itertools import cycle
 from pathlib import Path
 
+import pandas as pd
 import soundfile
 from filelock import FileLock
 
 import data_download
 
 from ..sound.decode import load_audio
+
+
+def takes_or_practice(folder: str | Path) -> pd.DataFrame:
+    """The table of what has been recorded into a folder, or else of a few practice sounds."""
+    if Path(folder).is_dir() and data_download.audio_files(Path(folder)):
+        return data_download.load(Path(folder))
+    print("You have kept no take yet, so synthetic practice sounds stand in.")
+    practice = data_download.load("practice-sounds").query("label in ['bell', 'bird', 'knock']")
+    return practice.groupby("label").head(6)[["path", "label"]]
 
 
 def messy_folder(dataset: str, per_class: int) -> Path:

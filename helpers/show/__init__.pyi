@@ -5,6 +5,8 @@ from .downloads import DataManager as DataManager
 from .panel import explore as explore
 from .plots import split as split
 from .plots import timeline as timeline
+from .recorder import Recorder as Recorder
+from .reporting import report as report
 from .style import STYLE as STYLE
 from .style import title as title
 from .widgets import browser as browser

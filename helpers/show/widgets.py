@@ -1,7 +1,7 @@
 """Widgets that several lessons share, or that need more than `explore`."""
 
+import html
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from data_download import UserError
 
 from ..sound.decode import UnreadableAudio
 from . import audio, plots
+from .microphone import AudioInput, Take
 from .panel import Panel, explore
 from .style import title
 
@@ -32,17 +33,17 @@ def browser(table: pd.DataFrame) -> Panel:
 
 
 def upload(classifier: Any, example: str, trained_on: pd.DataFrame) -> Panel:
-    """Upload a file and see it classified. Until then, `example` is shown.
+    """Record or upload a sound and see it classified. Until then, `example` is shown.
 
     The example gets no player, because papermill would store its audio in the notebook.
     """
-    folder = tempfile.TemporaryDirectory()
+    folder, said = tempfile.TemporaryDirectory(), widgets.HTML()
 
-    def draw(files: Sequence[Any]) -> Audio | None:
-        path, name = example, Path(example).name
-        if files:
-            path, name = str(Path(folder.name) / "upload"), files[-1]["name"]
-            Path(path).write_bytes(files[-1]["content"])
+    def draw(take: Take | None) -> Audio | None:
+        path, name, said.value = example, Path(example).name, ""
+        if take:
+            path, name = str(Path(folder.name) / "upload"), take.name
+            Path(path).write_bytes(take.content)
         try:
             prediction = classifier.predict(path)
         except UnreadableAudio as error:
@@ -50,10 +51,14 @@ def upload(classifier: Any, example: str, trained_on: pd.DataFrame) -> Panel:
         if prediction.label is None:
             raise UserError(f"{name} is silent.")
         plots.timeline(prediction.timeline, pd.Series(prediction.scores))
+        answer = f"unsure, perhaps {prediction.label}" if prediction.unsure else prediction.label
+        said.value = f"<b>{html.escape(f'{name}: {answer}')}</b>"
         title(f"{name}, as heard by a classifier trained on", trained_on)
-        return audio.player(path) if files else None
+        return audio.player(path) if take else None
 
-    return Panel(draw, {"files": widgets.FileUpload(description="Upload audio", layout={"width": "200px"})})
+    panel = Panel(draw, {"take": AudioInput()})
+    panel.children = (panel.children[0], said, *panel.children[1:])
+    return panel
 
 
 def live_curves(table: pd.DataFrame) -> Any:

@@ -31,8 +31,9 @@ def test_lesson_11_shows_no_path_and_stores_no_audio(tmp_path, spectrolab, home)
     assert "interrupted upload.wav" in page and str(home) not in page
     notebook = json.loads((tmp_path / "11_your_own_audio.ipynb").read_bytes())
     [saved] = notebook["metadata"]["widgets"].values()
-    [player] = [each for each in saved["state"].values() if each["model_name"] == "AudioModel"]
-    assert not any(buffer["data"] for buffer in player.get("buffers", []))
+    players = [each for each in saved["state"].values() if each["model_name"] == "AudioModel"]
+    assert players and not any(buffer["data"] for each in players for buffer in each.get("buffers", []))
+    assert "data:audio" not in json.dumps(notebook)
 
 
 def test_a_missing_set_fails_the_run_and_is_not_replaced(tmp_path, spectrolab):

@@ -1,6 +1,7 @@
 """A learner's first minutes, in JupyterLab in a real browser."""
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -8,8 +9,10 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
+import soundfile
 from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -22,12 +25,15 @@ OFFLINE = [
 
 
 @pytest.fixture
-def browser(unavailable):
+def browser(unavailable, tmp_path):
+    """Its microphone plays the file `microphone.wav`, once it has been allowed."""
     program = os.environ.get("SPECTROLAB_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
     if not program:
         unavailable("Chromium is not on PATH, and SPECTROLAB_BROWSER does not name it.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        fake = ["--use-fake-device-for-media-stream", "--deny-permission-prompts"]
+        fake.append(f"--use-file-for-fake-audio-capture={tmp_path / 'microphone.wav'}")
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE + fake)
 
 
 @pytest.fixture
@@ -97,3 +103,53 @@ def test_open_run_slide_and_solve(browser, lab):
     expect(lesson.get_by_text("Error displaying widget")).to_have_count(0)
     lesson.locator("summary", has_text="It only shifts and stretches.").click()
     expect(lesson.locator("blockquote", has_text="The histogram keeps its shape")).to_be_visible()
+
+
+def test_record_train_and_classify_a_new_take(browser, lab, tmp_path, voice):
+    expect.set_options(timeout=60_000)
+    page = browser.new_page(viewport={"width": 1300, "height": 4000})
+    page.set_default_timeout(60_000)
+    page.goto(lab)
+    expect(page.get_by_role("button", name="Python 3 (ipykernel) | Idle")).to_be_visible()
+
+    def run(code):
+        cell = page.locator(".jp-CodeCell", has_text=code).first
+        cell.locator(".cm-content").click()
+        page.keyboard.press("Control+Enter")
+        return cell
+
+    def record(cell, samples):
+        soundfile.write(tmp_path / "microphone.wav", samples, 48_000)
+        cell.get_by_role("button", name="Record").click()
+        expect(cell.get_by_role("status")).to_contain_text(re.compile(r"^(0\.[7-9]|[1-9]\.\d) s"))
+        assert cell.locator("meter").evaluate("meter => meter.value") > -30
+        cell.get_by_role("button", name="Stop").click()
+
+    run("TAKES =")
+    run("import helpers")
+    recorder = run("show.Recorder")
+    recorder.get_by_role("button", name="Record").click()
+    expect(recorder).to_contain_text("may not use the microphone. You can allow it")
+    expect(recorder.get_by_role("button", name="Upload audio")).to_be_visible()
+    page.context.grant_permissions(["microphone"])
+
+    def hiss(seed):
+        return np.random.default_rng(seed).normal(0, 0.05, 480_000)
+
+    for label, make in {"hiss": hiss, "tone": lambda seed: voice("high", seed, 10, 48_000)}.items():
+        recorder.get_by_role("combobox").fill(label)
+        for number in range(1, 4):
+            record(recorder, make(number))
+            recorder.get_by_role("button", name="Keep").click()
+            expect(recorder).to_contain_text(f"{label}: {number}")
+    record(recorder, hiss(9))
+    recorder.get_by_role("button", name="Discard").click()
+    expect(recorder.get_by_role("button", name="Keep")).to_be_hidden()
+    assert len(list(tmp_path.glob("lessons/my_sounds/*/*"))) == 6
+    kept, rate = soundfile.read(tmp_path / "lessons/my_sounds/hiss/take-001.wav")
+    assert kept[-rate // 4 :].std() == pytest.approx(0.05, rel=0.25), "the browser has cleaned or levelled it"
+
+    trial = run("takes_or_practice")
+    expect(trial).to_contain_text("take-001.wav: hiss")
+    record(trial, voice("high", 7, 10, 48_000))
+    expect(trial.get_by_text(re.compile(r"take\.wav: (unsure, perhaps )?tone"))).to_be_visible()

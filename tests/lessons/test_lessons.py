@@ -20,7 +20,7 @@ from helpers.exercises.marking import exercises_in
 # More than `smoke` gives, where a claim needs a network that has learnt something.
 AMOUNTS = {"08": {"crnn_epochs": 4, "tracks": 120}}
 # These start workers many times over, which the tests have no time for.
-WITHOUT_WORKERS = ("04", "08", "09", "10", "13")
+WITHOUT_WORKERS = ("04", "08", "09", "10", "13", "15")
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
 # These come on top of the quick claims in benchmarks/lesson_claims.py.
 FINDINGS = {
@@ -93,22 +93,29 @@ assert "practice music" in target.attrs["name"] and not set(groups) & set(target
 assert not in_test[few_examples(4, 0)].any() and np.bincount(y[few_examples(4, 0)]).tolist() == [4] * 5
 assert probed["pretrained network"].mean() > 0.3 and results["frozen"].mean() > 0.1
 """,
+    "15": WITHOUT_TENSORFLOW
+    + """
+assert abs(20 * np.log10(known[0].std() / (with_noise(known[0], 7, 0.9) - known[0]).std()) - 7) < 0.01
+assert precision_and_recall(truth[1:], truth) == {"precision": 1, "recall": 1 - 1 / len(truth)}
+assert precision_and_recall(truth.assign(start=truth.end, end=truth.end + 1), truth)["recall"] == 0
+assert curve.recall.max() > 0.4 and tool["recall"] > 0.4
+""",
 }
 DRIVE_THE_WIDGETS = """
 gc.unfreeze()
 for panel in [each for each in gc.get_objects() if type(each).__name__ == "Panel"]:
     for name, control in panel.controls.items():
         shown = panel.picture.value, panel.player.value
-        if name == "files":
+        if name == "take":
             content = memoryview(open(example, "rb").read())
-            control.value = [dict(name="$_<b$", content=content, type="", size=1,
+            control.upload.value = [dict(name="$_<b$", content=content, type="", size=1,
                 last_modified=datetime.now())]
         elif len(control.options) > 1:
             first, control.index = control.index, 0 if control.index else len(control.options) - 1
         else:
             continue
         assert panel.message.value == "" and (panel.picture.value, panel.player.value) != shown, name
-        if name != "files":
+        if name != "take":
             control.index = first
 """
 

@@ -79,7 +79,7 @@ def test_a_bad_upload_is_named_as_text(classifier, table):
             "size": 1,
             "last_modified": datetime.now(),
         }
-        panel.controls["files"].value = [file]
+        panel.controls["take"].upload.value = [file]
         assert "&lt;i&gt;.wav" in panel.message.value and reason in panel.message.value
         assert not panel.player.value
 
@@ -88,3 +88,29 @@ def test_the_browser_plays_a_short_excerpt_whatever_the_label(make_folder, tmp_p
     table = data_download.load(make_folder(tmp_path / "a", 1, seconds=40)).assign(label=r"$\nonsense{$ {x}")
     panel = show.browser(table)
     assert 5.9 < soundfile.info(io.BytesIO(panel.player.value)).duration < 6.2
+
+
+def test_the_recorder_keeps_uploads_and_never_replaces_or_loses_a_take(tmp_path, voice):
+    (tmp_path / "clap").mkdir()
+    (tmp_path / "clap/take-001.flac").write_bytes(b"mine")
+    recorder = show.Recorder(tmp_path)
+    _, keep, _ = recorder.review.children
+
+    def upload(samples):
+        soundfile.write(file := io.BytesIO(), samples, 22_050, format="FLAC")
+        facts = {"name": "memo.flac", "type": "", "size": 1, "last_modified": datetime.now()}
+        recorder.input.upload.value = [{**facts, "content": file.getbuffer()}]
+        return file.getvalue()
+
+    upload(np.zeros(999))
+    assert "silent" in recorder.message.value and recorder.review.layout.display == "none"
+    content = upload(voice())
+    for label in ("", "../<up>", "CON", ".hidden"):
+        recorder.label.value = label
+        keep.click()
+        assert "✗" in recorder.message.value and "<up>" not in recorder.message.value
+    recorder.label.value = " Clap"
+    keep.click()
+    keep.click()
+    files = {file.relative_to(tmp_path).as_posix(): file.read_bytes() for file in tmp_path.glob("*/*")}
+    assert files == {"clap/take-001.flac": b"mine", "clap/take-002.flac": content}
