@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from helpers.learn import recipes
+
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "data_download",
@@ -63,7 +65,8 @@ assert state() == before"""
 @pytest.mark.parametrize(("page", "result"), [("own-audio.md", "prediction"), ("reference.md", "search")])
 def test_the_manuals_python_runs(page, result, make_folder, tmp_path, monkeypatch, encode, voice):
     monkeypatch.chdir(tmp_path)
-    make_folder(tmp_path / "birds", 10)
+    monkeypatch.setitem(recipes.RECIPES, "fast", recipes.light)  # Other tests train the network.
+    make_folder(tmp_path / "birds", 10, seconds=0.5)
     make_folder(tmp_path / "new", 1)
     encode(tmp_path / "clip.m4a", voice("high", 99), 22_050, "aac")
     scope = {"__name__": "__main__"}

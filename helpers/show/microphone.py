@@ -37,7 +37,7 @@ class AudioInput(widgets.HBox):
         self.microphone.on_msg(self._recorded)
         self.upload = widgets.FileUpload(description="Upload audio", layout={"width": "160px"})
         self.upload.observe(self._uploaded, "value")
-        super().__init__([self.upload, self.microphone])
+        super().__init__([self.upload, self.microphone], layout={"align_items": "center"})
 
     def _recorded(self, _: Any, message: dict[str, float], buffers: list[bytes]) -> None:
         samples = np.frombuffer(buffers[0], np.float32).clip(-1, 1)

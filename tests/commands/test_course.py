@@ -1,5 +1,4 @@
 import importlib.util
-import json
 import subprocess
 import sys
 import zipfile
@@ -22,18 +21,6 @@ def test_run_writes_pages_that_need_no_network(tmp_path, spectrolab):
     assert page.count('src="data:image/png') == 3  # two figures and the widget's picture
     assert "<script" not in page and 'href="04_batch_size.html"' in page and "<summary>Solution" in page
     assert 'href="03_scaling.html"' in index and "batch size (not run)" in index
-
-
-def test_lesson_11_shows_no_path_and_stores_no_audio(tmp_path, spectrolab, home):
-    done = spectrolab("run", "11", "--profile", "smoke", "--out", tmp_path)
-    assert done.returncode == 0, done.stderr
-    page = (tmp_path / "11_your_own_audio.html").read_text(encoding="utf-8")
-    assert "interrupted upload.wav" in page and str(home) not in page
-    notebook = json.loads((tmp_path / "11_your_own_audio.ipynb").read_bytes())
-    [saved] = notebook["metadata"]["widgets"].values()
-    players = [each for each in saved["state"].values() if each["model_name"] == "AudioModel"]
-    assert players and not any(buffer["data"] for each in players for buffer in each.get("buffers", []))
-    assert "data:audio" not in json.dumps(notebook)
 
 
 def test_a_missing_set_fails_the_run_and_is_not_replaced(tmp_path, spectrolab):

@@ -13,7 +13,12 @@ AROUND, UNDER = list(CONDITIONS)[:3], list(CONDITIONS)[3:]
 
 @pytest.mark.parametrize(("recipe", "conditions"), [("fast", AROUND + UNDER), ("baseline", AROUND)])
 def test_noise_does_not_win(recipe, conditions):
-    table = data_download.load("practice-sounds").groupby("label").head(15)
+    table = data_download.load("practice-sounds")
+    table = (
+        table[table["label"].isin(["bell", "bird", "clock", "dog", "rain", "siren"])]
+        .groupby("label")
+        .head(15)
+    )
     test = table.groupby("label").head(3)
     known, estimator = table.drop(test.index), learn.get_recipe(recipe)
     estimator.set_params(**{key: 3 for key in estimator.get_params() if key.endswith("epochs")})

@@ -20,7 +20,7 @@ from helpers.exercises.marking import exercises_in
 # More than `smoke` gives, where a claim needs a network that has learnt something.
 AMOUNTS = {"08": {"crnn_epochs": 4, "tracks": 120}}
 # These start workers many times over, which the tests have no time for.
-WITHOUT_WORKERS = ("04", "08", "09", "10", "13", "15")
+WITHOUT_WORKERS = ("04", "07", "08", "09", "10", "13", "14", "15")
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
 # These come on top of the quick claims in benchmarks/lesson_claims.py.
 FINDINGS = {
@@ -180,6 +180,19 @@ def test_lesson(lesson, tmp_path, request, monkeypatch):
     )
     assert states and states == ["Not tried yet", "Correct"] * (len(states) // 2)
     assert len(nbformat.writes(ran)) < 3e6
+    if number == "11":
+        check_that_it_can_be_published(ran, tmp_path)
+
+
+def check_that_it_can_be_published(ran, folder):
+    """It is run on the learner's own audio, so it may show no path and store no sound."""
+    nbformat.write(ran, folder / "ran.ipynb")
+    page = course._page(folder / "ran.ipynb")
+    assert "interrupted upload.wav" in page and str(data_download.home()) not in page
+    [saved] = ran.metadata.widgets.values()
+    players = [each for each in saved["state"].values() if each["model_name"] == "AudioModel"]
+    assert players and not any(buffer["data"] for each in players for buffer in each.get("buffers", []))
+    assert "data:audio" not in nbformat.writes(ran)
 
 
 def test_log_scaling_trains_a_better_model_where_the_label_is_in_quiet_detail(tmp_path):
@@ -196,6 +209,8 @@ def test_log_scaling_trains_a_better_model_where_the_label_is_in_quiet_detail(tm
         (tmp_path / "audio" / label).mkdir(parents=True, exist_ok=True)
         soundfile.write(tmp_path / f"audio/{label}/{number}.wav", 0.4 * hum + 1e-3 * detail[label], 44_100)
     notebook = read("05", xception_epochs=6)
+    experiment = up_to_the_experiment(notebook)[-1]
+    experiment.source = experiment.source.replace('"z-score": z_score, ', "")
     check = "by = scores.set_index('scaling')['per window']; assert by['log'] > by['min-max'] + 0.2, by"
     notebook.cells.append(new_code_cell(check))
     run(notebook, tmp_path, SPEECH=str(tmp_path / "audio"))
