@@ -59,7 +59,7 @@ def set_up() -> None:
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Could not make {VENV}: {error}\nOn Debian or Ubuntu, install python3-venv and try again.")
     offline = ["--no-index", "--find-links", WHEELS] if WHEELS.is_dir() else []
-    pip("install", "--no-deps", "--no-compile", *offline, "-r", LOCK)  # Python compiles what it imports.
+    pip("install", "--no-deps", *offline, "-r", LOCK)
     pip("install", "--no-deps", "--no-index", "--no-build-isolation", "--quiet", "-e", ROOT)
     STAMP.write_text(wanted)
 

@@ -292,12 +292,13 @@ CLAIMS = {
         ),
     ],
     "15": [
+        Claim("Noisy copies help at 0 dB", in_noise("noisy copies too", 0), in_noise("clean windows", 0)),
         Claim(
             "Noisy copies help at 10 dB",
             in_noise("noisy copies too", 10),
             in_noise("clean windows", 10),
             0.1,
-            "quick",
+            "real",
         ),
         Claim(
             "Both fail in the end", in_noise("noisy copies too", 30), in_noise("noisy copies too", -10), 0.2
@@ -312,7 +313,13 @@ CLAIMS = {
             "roc_auc_score(unknown, signs['distance from the predicted class'])",
             "0.5",
         ),
-        Claim("A high threshold has the precision", "curve.precision[0.99]", "curve.precision[0.1]", 0.1),
-        Claim("The highest misses events", "curve.recall.max()", "curve.recall[0.99999]", 0.1),
+        Claim(
+            "A high threshold has the precision",
+            "curve.precision[0.9999]",
+            "curve.precision[0.1]",
+            0.1,
+            "quick",
+        ),
+        Claim("The highest misses events", "curve.recall.max()", "curve.recall[0.99999]", 0.05),
     ],
 }

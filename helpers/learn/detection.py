@@ -75,16 +75,30 @@ def as_table(found: dict[str | None, list[dict]]) -> pd.DataFrame:
 
 
 def _classified(estimator: AudioEstimator, blocks: Iterable[Block], threshold: float) -> Iterator[dict]:
-    """An event's snippets vote."""
+    """A classifier that has learnt from noisy recordings may know an event only with its noise."""
     for some in filter(None, events(blocks, estimator.spectrogram)):
-        recordings = [held_recording(event.cleaned(), estimator.spectrogram) for event in some]
-        snippets, owners = cut(recordings, estimator.voting)
-        probabilities, likenesses = estimator.hear(snippets)
-        for number, event in enumerate(some):
-            vote, familiarity = estimator.vote(probabilities[owners == number], likenesses[owners == number])
+        votes = _sure_votes(estimator, {i: event.cleaned() for i, event in enumerate(some)}, threshold)
+        if doubtful := {i: event.power for i, event in enumerate(some) if i not in votes}:
+            votes |= _sure_votes(estimator, doubtful, threshold)
+        for i, vote in sorted(votes.items()):
             label = estimator.classes_[vote.argmax()]
-            if not is_unsure(vote, familiarity, threshold) and str(label).lower() != BACKGROUND:
-                yield {"start": event.start, "end": event.end, "label": label, "probability": np.max(vote)}
+            if str(label).lower() != BACKGROUND:
+                yield {"start": some[i].start, "end": some[i].end, "label": label, "probability": vote.max()}
+
+
+def _sure_votes(
+    estimator: AudioEstimator, powers: dict[int, np.ndarray], threshold: float
+) -> dict[int, np.ndarray]:
+    """The probabilities of those spectrograms that the estimator is not unsure of."""
+    recordings = [held_recording(power, estimator.spectrogram) for power in powers.values()]
+    snippets, owners = cut(recordings, estimator.voting)
+    probabilities, likenesses = estimator.hear(snippets)
+    votes = {}
+    for owner, number in enumerate(powers):
+        vote, familiarity = estimator.vote(probabilities[owners == owner], likenesses[owners == owner])
+        if not is_unsure(vote, familiarity, threshold):
+            votes[number] = vote
+    return votes
 
 
 def _counted(blocks: Iterable[Block], advance: Callable[[int], None]) -> Iterator[Block]:

@@ -35,7 +35,8 @@ def test_a_learners_lessons_are_never_overwritten(tmp_path):
     (tmp_path / "glossary.ipynb").unlink()
     course.copy_lessons(tmp_path)
     assert main(["run", "3", "--out", str(tmp_path)]) == 1
-    assert mine.read_bytes() == edited and len(list(tmp_path.iterdir())) == 16
+    assert len(list(tmp_path.iterdir())) == 17
+    assert mine.read_bytes() == edited
 
 
 def test_the_wheel_carries_the_lessons(tmp_path):

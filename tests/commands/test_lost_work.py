@@ -87,10 +87,10 @@ def test_a_full_disk_is_named(tmp_path):
 def test_a_full_disk_costs_only_the_file_that_needs_it(classifier, table, monkeypatch):
     predict = type(classifier).predict
 
-    def full_at_first(self, file):
+    def full_at_first(self, file, **options):
         if str(file) == table["path"][0]:
             raise OSError(errno.ENOSPC, "No space left on device")
-        return predict(self, file)
+        return predict(self, file, **options)
 
     monkeypatch.setattr(type(classifier), "predict", full_at_first)
     first, second = classifier.predict_all(table["path"][:2])

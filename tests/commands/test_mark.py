@@ -34,7 +34,7 @@ def test_each_notebook_gets_only_its_own_marks(tmp_path):
     (folder / "torn.ipynb").write_text("{")
     nbformat.write(nbformat.v4.new_notebook(), folder / "empty.ipynb")
 
-    assert main(["mark", str(folder), "--out", str(tmp_path / "marks.csv"), "--seconds", "15"]) == 0
+    assert main(["mark", str(folder), "--out", str(tmp_path / "marks.csv"), "--seconds", "25"]) == 0
     marks = pd.read_csv(tmp_path / "marks.csv", dtype=str, keep_default_na=False).set_index("notebook")
     assert {name: row.tolist() for name, row in marks.iterrows()} == {
         "José/00.ipynb": ["00", "2", "2", "", ""],

@@ -143,6 +143,7 @@ def test_memory_does_not_grow_with_length(classifier, voice, tmp_path):
             tracemalloc.stop()
 
     minute = voice(seconds=60, rate=16_000)
+    classifier.predict(minute, 16_000)  # The first prediction also compiles the network.
     assert peak(60) < 1.3 * peak(15)
 
 

@@ -32,7 +32,8 @@ def test_every_recipe_predicts_the_same_in_a_fresh_process(name, table, tmp_path
     estimator.set_params(**{key: 1 for key in estimator.get_params() if key.endswith("epochs")})
     learn.Classifier(estimator.fit(table, table["label"])).save(tmp_path / "saved")
     done = spectrolab("predict", tmp_path / "saved", table["path"][0], "--json")
-    assert done.stderr == "" and [file.name for file in tmp_path.iterdir()] == ["saved"]
+    [notice] = done.stderr.splitlines()  # It was fitted without `train`.
+    assert "not learnt what unknown" in notice and [file.name for file in tmp_path.iterdir()] == ["saved"]
     expected = dict(zip(estimator.classes_, estimator.predict_proba(table[:1])[0], strict=True))
     assert json.loads(done.stdout)[0]["scores"] == pytest.approx(expected, abs=1e-4)
 

@@ -67,9 +67,13 @@ assert ablation.set_index("name").accuracy[best] == ablation.accuracy.max() > ab
 assert len(right) == 3 and ours.mean() > 1 / music.label.nunique() + 0.2
 """,
     "11": """
+gc.unfreeze()
 assert score.accuracy > score.majority + 0.15 and loaded.labels == sorted(set(table.label))
 assert loaded.predict(example).scores == classifier.predict(example).scores
 assert sum(each.label == label for each, label in zip(predictions, loaded.labels)) >= 5
+import ipywidgets
+players = [each for each in gc.get_objects() if isinstance(each, ipywidgets.Audio)]
+assert len(players) == 2 and not any(each.value for each in players), "papermill would store their audio"
 """,
     "12": """
 assert (answers["label"] == answers["label here"]).all() and accuracy > majority + 0.1
@@ -189,9 +193,6 @@ def check_that_it_can_be_published(ran, folder):
     nbformat.write(ran, folder / "ran.ipynb")
     page = course._page(folder / "ran.ipynb")
     assert "interrupted upload.wav" in page and str(data_download.home()) not in page
-    [saved] = ran.metadata.widgets.values()
-    players = [each for each in saved["state"].values() if each["model_name"] == "AudioModel"]
-    assert players and not any(buffer["data"] for each in players for buffer in each.get("buffers", []))
     assert "data:audio" not in nbformat.writes(ran)
 
 

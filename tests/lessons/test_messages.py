@@ -35,6 +35,7 @@ def test_after_a_load_error_lesson_11_saves_nothing(tmp_path, make_folder):
     (model := tmp_path / "birds-lesson-11.model").write_text("from yesterday")
     notebook = nbformat.read(course.lessons(["11"])[0], 4)
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    code.remove('show.Recorder(FOLDER or "my_sounds")')
     earlier = f"FOLDER = {str(make_folder(tmp_path / 'tones', 3))!r}"
     later = f"FOLDER = {str(tmp_path / 'birds')!r}"
     sources = [code[0], earlier, *code[1:3], later, *code[2:4]]
