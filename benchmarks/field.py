@@ -3,7 +3,7 @@
     python benchmarks/field.py [unsure left_out events] [--recipe fast] [--seeds 3] [--fold 4]
 
 The classifier, and its threshold, come from the folds below the one that is scored. The design was settled on
-folds 1 to 3. The speech and music are those parts of SAVEE and GTZAN that played no part in it.
+folds 1 to 3. With fold 4, the speech and music are those parts of SAVEE and GTZAN that played no part in it.
 """
 
 import argparse
@@ -34,8 +34,11 @@ def share_unsure(classifier: learn.Classifier, paths: pd.Series) -> float:
 
 def unsure(known: pd.DataFrame, test: pd.DataFrame, recipe: str, seed: int) -> dict[str, float]:
     classifier = trained(known, recipe, seed)
-    music = split("gtzan")[1]["path"]
-    heard = {"held-out clips": test["path"], "speech": split("savee")[1]["path"], "music, 30 s": music}
+    final = test["fold"].iloc[0] == 4
+    speech, music = (
+        split(name)[1]["path"] if final else split(name)[0]["path"][::4] for name in ("savee", "gtzan")
+    )
+    heard = {"held-out clips": test["path"], "speech": speech, "music, 30 s": music}
     heard["music, 5 s"] = music + "#t=10,15"
     return {f"% unsure: {name}": share_unsure(classifier, paths) for name, paths in heard.items()}
 
