@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from data_download import UserError
 
 from ..jobs import cache
+from ..jobs.code import code_hash
 from ..jobs.files import Unsure
-from ..jobs.hashing import hash_of
 from ..jobs.parallel import in_threads
 from ..sound.augmentation import DEGRADATIONS, degraded
 from ..sound.snippets import Snippet
@@ -22,6 +23,18 @@ Features = Callable[[np.ndarray, Spectrogram], np.ndarray]
 SNIPPETS_A_JOB = 8
 
 
+@runtime_checkable
+class Encoder(Protocol):
+    """Features from a pretrained network, which can stop at a layer."""
+
+    def up_to(self, layer: int | None, power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray: ...
+
+
+def row_of(power: np.ndarray, features: Features, spectrogram: Spectrogram) -> np.ndarray:
+    """(layers, values) for one power spectrogram."""
+    return np.atleast_2d(features(power, spectrogram)).astype(np.float32)
+
+
 def extract(snippets: list[Snippet], features: Features, copy: int | None = None) -> np.ndarray:
     """(snippets, layers, values) for the snippets, or for their degraded copies of that number."""
     if not callable(features):
@@ -29,7 +42,8 @@ def extract(snippets: list[Snippet], features: Features, copy: int | None = None
     compute = partial(_compute, features=features, copy=copy)
     if snippets[0].recording.key:  # audio that is heard only once has none
         with suppress(Unsure):
-            through_cache = partial(_through_cache, compute=compute, code=hash_of((compute, Snippet)))
+            code = code_hash(_compute, Snippet, features, copy)
+            through_cache = partial(_through_cache, compute=compute, code=code)
             return np.concatenate(in_threads(through_cache, in_chunks(snippets, SNIPPETS_A_JOB), "Features"))
     return np.stack([compute(snippet) for snippet in snippets])
 
@@ -39,7 +53,7 @@ def _compute(snippet: Snippet, features: Features, copy: int | None) -> np.ndarr
     if copy is not None:
         rng = np.random.default_rng([int(recording.audio[:8], 16), snippet.start, copy])
         power = degraded(power, DEGRADATIONS[copy], recording.spectrogram, rng)
-    return np.atleast_2d(features(power, recording.spectrogram)).astype(np.float32)
+    return row_of(power, features, recording.spectrogram)
 
 
 def _through_cache(snippets: list[Snippet], compute: Callable[..., np.ndarray], code: str) -> np.ndarray:

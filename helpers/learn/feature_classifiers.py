@@ -1,7 +1,7 @@
 """Estimators that summarise each snippet in a row of features, and classify the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,25 +11,22 @@ import pandas as pd
 from data_download import UserError
 
 from ..sound.augmentation import DEGRADATIONS
-from ..sound.decoys import collage, notes
 from ..sound.features import mfcc_statistics, rich_statistics
 from ..sound.recording import Recording
 from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
-from . import ridge, sureness, svm
+from . import ridge, svm
 from .estimator import SLICING, SPECTROGRAM, AudioEstimator, Examples, cut
-from .extraction import Features, extract
+from .extraction import Encoder, Features, extract
 from .kernels import KernelModel
 from .splits import as_table, validation_folds
-from .sureness import DECOY
+from .unknowns import learn_likeness
 
 BASELINE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=128, lowest_hz=30)
 BASELINE_SLICING = Slicing(seconds=30, most=4, random=True, elastic=True)
 COPY_WEIGHT = 0.3  # of a degraded copy, beside the snippet itself
 FEWEST_COPIES = 5  # of each recording
 ROWS_WITH_COPIES = 4000  # a small set gets more copies, up to this
-MOST_ROWS_FOR_LIKENESS = 1200  # and as many copies
-MOST_DECOYS = 250
 
 
 class FeatureClassifier(AudioEstimator):
@@ -45,32 +42,11 @@ class FeatureClassifier(AudioEstimator):
         return self.model_.probabilities(rows), likenesses
 
     def learn_unknowns(self, table: pd.DataFrame) -> None:
-        recordings, layer = self.read(table), self.model_.layer
+        recordings = self.read(table)
         table = as_table(table, audio=[recording.audio for recording in recordings])
         examples = self.examples(recordings, table, self.slicing)
-        examples = examples.at(ridge.draw_rows(examples.weights(), MOST_ROWS_FOR_LIKENESS))
-        parts = [(examples, extract(examples.snippets, self.features))]
-        for number, copies in enumerate(self._to_degrade(examples)[:FEWEST_COPIES]):
-            if len(examples.snippets) * (number + 2) <= 2 * MOST_ROWS_FOR_LIKENESS:
-                parts.append((copies, extract(copies.snippets, self.features, number)))
-        decoys = self._decoys(examples)
-        features = np.concatenate([*(rows for _, rows in parts), *decoys])[:, [layer]]
-        classes = np.concatenate([*(each.classes for each, _ in parts), [DECOY] * len(decoys)]).astype(int)
-        owners = np.concatenate([*(each.owners for each, _ in parts), [DECOY] * len(decoys)]).astype(int)
         folds = validation_folds(table, None, seed=0)
-        likeness = sureness.fit(features, classes, owners, len(examples.snippets), folds)
-        self.likeness_ = replace(likeness, layer=layer)
-
-    def _decoys(self, examples: Examples) -> list[np.ndarray]:
-        """The features of each. A pretrained encoder is too slow for them."""
-        count = 0 if hasattr(self.features, "up_to") else min(MOST_DECOYS, 2 * len(examples.snippets))
-        rng = np.random.default_rng(0)
-        powers = (
-            notes(self.spectrogram, rng) if i % 2 else collage(examples.snippets, rng) for i in range(count)
-        )
-        return [
-            np.atleast_2d(self.features(power, self.spectrogram))[None].astype(np.float32) for power in powers
-        ]
+        self.likeness_ = learn_likeness(examples, self._to_degrade, self.features, self.model_.layer, folds)
 
     def _to_degrade(self, examples: Examples) -> list[Examples]:
         """For each degraded copy, a snippet of every recording."""
@@ -78,7 +54,7 @@ class FeatureClassifier(AudioEstimator):
 
     def _rows(self, snippets: list[Snippet]) -> np.ndarray:
         features = self.features
-        if hasattr(features, "up_to") and not snippets[0].recording.key:  # the cache holds every layer
+        if isinstance(features, Encoder) and not snippets[0].recording.key:  # the cache holds every layer
             features = partial(features.up_to, self.model_.layer)
         return extract(snippets, features)
 

@@ -1,6 +1,6 @@
 """Made-up spectrograms that belong to no class. A model learns from them what an unknown sound is like."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,16 +11,23 @@ from .spectra import Spectrogram
 
 Piece = Callable[[int], np.ndarray]
 """From a number of frames to a power spectrogram of at most that many."""
+MOST_SOURCES = 200
 
 
-def collage(snippets: Sequence[Snippet], rng: np.random.Generator) -> np.ndarray:
+def decoys(snippets: Sequence[Snippet], count: int) -> Iterator[np.ndarray]:
+    """Collages of these snippets and runs of notes, in turn."""
+    spectrogram, rng = snippets[0].recording.spectrogram, np.random.default_rng(0)
+    sources = [snippets[number].power() for number in rng.permutation(len(snippets))[:MOST_SOURCES]]
+    for number in range(count):
+        yield notes(spectrogram, rng) if number % 2 else collage(sources, spectrogram, rng)
+
+
+def collage(sources: list[np.ndarray], spectrogram: Spectrogram, rng: np.random.Generator) -> np.ndarray:
     """Scraps of real recordings, lowered in pitch, one after another and on top of each other."""
-    spectrogram = snippets[0].recording.spectrogram
-    sources = [snippets[number].power() for number in rng.integers(len(snippets), size=12)]
 
     def scrap(frames: int) -> np.ndarray:
         power = sources[rng.integers(len(sources))]
-        loudness = np.cumsum(power.sum(axis=1))
+        loudness = np.cumsum(power @ spectrogram.widths_hz())
         start = np.searchsorted(loudness, rng.random() * loudness[-1])  # a loud moment is likelier
         shifted = np.arange(spectrogram.bands) + rng.integers(spectrogram.bands // 4 + 1)
         return power[start : start + frames].take(shifted, axis=1, mode="clip")
@@ -50,7 +57,7 @@ def _voice(spectrogram: Spectrogram, rng: np.random.Generator) -> Piece:
         octaves = register + rng.normal(0, 0.33) + np.linspace(0, rng.normal(0, glide), frames)
         pitch = 55 * 2 ** octaves[:, None]
         depth = np.exp(-((2 * spectrogram.widths_hz() / pitch) ** 2))  # a wide band blurs the harmonics
-        harmonics = np.exp(3 * depth * np.cos(2 * np.pi * hertz / pitch)) * np.minimum(1, hertz / pitch) ** 6
+        harmonics = np.exp(6 * depth * np.cos(2 * np.pi * hertz / pitch)) * np.minimum(1, hertz / pitch) ** 6
         colour = slope * np.log2(np.maximum(hertz / rng.uniform(150, 600), 1))
         colour += np.interp(bands, range(9), rng.normal(0, resonance, 9))
         return harmonics * 10 ** (colour / 10)
