@@ -13,8 +13,9 @@ import struct
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from data_download import atomic_path, home
 from data_download.writing import remove_leftovers
@@ -48,27 +49,33 @@ def write(path: Path, payload: Iterable[bytes], note: dict[str, Any]) -> None:
 
 def read_note(path: Path) -> dict[str, Any] | None:
     """An entry's note, with `bytes` set to the payload's size, or None if it is missing or damaged."""
-    try:
-        with open(path, "rb") as file:
-            end = file.seek(-TRAILER.size, os.SEEK_END)
-            length, expected = TRAILER.unpack(file.read())
-            checksum = file.seek(0)
-            while chunk := file.read(min(2**20, end - file.tell())):
-                checksum = zlib.crc32(chunk, checksum)
-            if checksum != expected:
-                return None
-            size = file.seek(end - length)
-            return {**json.loads(file.read(length)), "bytes": size}
-    except (OSError, ValueError):
-        return None
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        return _checked_note(file)
+    return None
 
 
 def read(path: Path) -> tuple[bytes, dict[str, Any]] | None:
     """An entry's payload and note, or None if it is missing or damaged."""
-    note = read_note(path)
-    with suppress(FileNotFoundError):  # the cache may be cleared at any moment
-        return None if note is None else (path.read_bytes()[: note["bytes"]], note)
+    with suppress(OSError, ValueError):
+        content = path.read_bytes()
+        note = _checked_note(BytesIO(content))
+        return content[: note["bytes"]], note
     return None
+
+
+def _checked_note(file: BinaryIO) -> dict[str, Any]:
+    end = file.seek(-TRAILER.size, os.SEEK_END)
+    trailer = file.read()
+    if len(trailer) < TRAILER.size:
+        raise ValueError("The entry is cut short.")
+    length, expected = TRAILER.unpack(trailer)
+    checksum = file.seek(0)
+    while chunk := file.read(min(2**20, end - file.tell())):
+        checksum = zlib.crc32(chunk, checksum)
+    if checksum != expected:
+        raise ValueError("The entry is damaged.")
+    size = file.seek(end - length)
+    return {**json.loads(file.read(length)), "bytes": size}
 
 
 def entries() -> dict[Path, int]:

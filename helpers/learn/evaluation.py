@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, recall_score
 from data_download import UserError, name_of
 from data_download.messages import some
 
+from ..jobs.code import one_job
 from ..sound.auditing import keep_usable, pinned_audit, require_audible
 from .estimator import AudioEstimator, check_sizes
 from .intervals import accuracy_interval, gain_interval
@@ -81,6 +82,7 @@ class Evaluation:
         )
 
 
+@one_job()
 def evaluate(
     table: pd.DataFrame,
     recipe: str | AudioEstimator = DEFAULT,

@@ -11,6 +11,7 @@ import data_download
 from data_download import UserError
 from data_download.messages import printable, tell
 
+from ..jobs.code import one_job
 from ..sound.auditing import keep_usable, pinned_audit, require_audible
 from .calibration import best_temperature
 from .classifier import Classifier
@@ -54,6 +55,7 @@ def report(table: pd.DataFrame, listed: int = 10) -> str:
     return printable("\n".join(lines))
 
 
+@one_job()
 def train(
     dataset: str | Path | pd.DataFrame,
     recipe: str | AudioEstimator = DEFAULT,

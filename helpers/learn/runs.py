@@ -9,11 +9,12 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..jobs.calls import call_each
-from ..jobs.parallel import Place
+from ..jobs.parallel import Place, in_threads
 from .estimator import AudioEstimator
 from .voting import soft_vote
 
 KNOWN_COLUMNS = ["path", "label", "group", "sentence", "split", "part_of"]
+FEWEST_TO_STORE = 100  # With fewer recordings, a kernel is fitted sooner than a stored one is found.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def do_runs(estimator: AudioEstimator, table: pd.DataFrame, runs: Sequence[Run])
             known = known.drop(columns="split", errors="ignore")
         test = columns["path"][run.test].tolist()  # without their labels
         calls.append({"estimator": _for_run(estimator, run), "known": known, "test": test})
+    if len(table) < FEWEST_TO_STORE and not estimator.has_network:
+        return in_threads(lambda call: _fit_and_try(**call), calls, "Training", local=True)
     place: Place = "threads"
     if estimator.has_network:  # A fitted network comes back to this process, so it may as well be made here.
         place = "processes" if len(runs[-1].test) else "here and a process"

@@ -33,7 +33,7 @@ def rich_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     basis = _cosines(spectrogram.bands)
     cepstra = level @ basis
     energy = relative_level(power.mean(axis=1))
-    loud = energy >= np.median(energy)
+    loud = energy >= _median(energy)
     envelope = cepstra[:, :12] @ basis[:, :12].T  # the spectrum's broad shape
     coarse = cepstra[:, 12:32] @ basis[:, 12:32].T
     ripple = level - envelope  # what is left holds the harmonics
@@ -41,12 +41,12 @@ def rich_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     heard = np.flatnonzero(energy >= energy.max() - 30)
     course = looped(np.c_[cepstra[:, :8], energy][heard[0] : heard[-1] + 1], 4)
     parts = [
-        *(cepstra[:, :40].mean(axis=0), cepstra[:, :40].std(axis=0), _quantiles(cepstra[loud, :13])),
-        *(_modulation(x) for x in (envelope, coarse, ripple - coarse)),
+        *(_mean(cepstra[:, :40]), cepstra[:, :40].std(axis=0), _quantiles(cepstra[loud, :13])),
+        _modulation([envelope, coarse, ripple - coarse]),
         *(_log_covariance(x) for x in (cepstra[:, :20], _regions(change, 16))),
         _pitch(ripple @ _combs(spectrogram), loud),
         _rhythm(_regions(np.maximum(change, 0), 4)),
-        *(quarter.mean(axis=0) - course.mean(axis=0) for quarter in np.array_split(course, 4)),
+        *(_mean(quarter) - _mean(course) for quarter in np.array_split(course, 4)),
     ]
     return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
 
@@ -56,30 +56,34 @@ def looped(x: np.ndarray, frames: int) -> np.ndarray:
     return x if len(x) >= frames else np.resize(x, (frames, x.shape[1]))
 
 
-def _modulation(x: np.ndarray) -> np.ndarray:
-    """How much eight frequency regions vary: overall, and over 1, 2, 4 ... 32 frames."""
-    changes = [np.abs(x - x.mean(axis=0)).mean(axis=0)]
+def _modulation(layers: list[np.ndarray]) -> np.ndarray:
+    """How much eight frequency regions of each layer vary: overall, and over 1, 2, 4 ... 32 frames."""
+    x = np.hstack(layers)
+    changes = [_mean(np.abs(x - _mean(x)))]
     for _ in range(6):
         x = looped(x, 3)
-        changes.append(np.abs(np.diff(x, axis=0)).mean(axis=0))
+        changes.append(_mean(np.abs(x[1:] - x[:-1])))
         x = (x[:-1:2] + x[1::2]) / 2
-    return np.log(0.05 + _regions(np.array(changes), 8))
+    by_layer = np.reshape(changes, (len(changes), len(layers), -1)).swapaxes(0, 1)
+    return np.log(0.05 + _regions(by_layer, 8))
 
 
 def _log_covariance(x: np.ndarray) -> np.ndarray:
     """Which columns move together. The matrix logarithm makes plain distances meaningful."""
-    values, vectors = np.linalg.eigh(np.cov(x.T) + 0.5 * np.eye(x.shape[1]))
-    return ((vectors * np.log(values)) @ vectors.T)[np.triu_indices(x.shape[1])]
+    centred = x.astype(float) - _mean(x)
+    covariance = centred.T @ centred / (len(x) - 1)
+    values, vectors = np.linalg.eigh(covariance + 0.5 * np.eye(x.shape[1]))
+    return ((vectors * np.log(values)) @ vectors.T)[_upper_triangle(x.shape[1])]
 
 
 def _pitch(match: np.ndarray, loud: np.ndarray) -> np.ndarray:
     """The height, range, clarity and movement of each frame's best-matching pitch, in octaves."""
     clarity = match.max(axis=1)
-    voiced = loud & (clarity >= 0.7 * np.median(clarity[loud]))
+    voiced = loud & (clarity >= 0.7 * _median(clarity[loud]))
     pitch = match.argmax(axis=1)[voiced if voiced.sum() >= 4 else slice(None)] / 24
-    middle, step = np.median(pitch), np.diff(pitch)
+    middle, step = _median(pitch), np.diff(pitch)
     glides = [np.mean((np.sign(step) == sign) & (abs(step) < 0.2)) for sign in (-1, 0, 1)]
-    contour = [np.median(quarter) - middle for quarter in np.array_split(pitch, 4)]
+    contour = [_median(quarter) - middle for quarter in np.array_split(pitch, 4)]
     spreads = [_quantiles(x) for x in (pitch, clarity, clarity[loud])]
     return np.hstack([*spreads, np.delete(spreads[0], 2) - middle, voiced.mean(), glides, contour])
 
@@ -87,7 +91,7 @@ def _pitch(match: np.ndarray, loud: np.ndarray) -> np.ndarray:
 def _rhythm(onsets: np.ndarray) -> np.ndarray:
     """The peaks and troughs of the onsets' autocorrelation, in ranges of lag."""
     size = scipy.fft.next_fast_len(len(onsets) + 256, real=True)
-    power = np.abs(scipy.fft.rfft(onsets - onsets.mean(axis=0), size, axis=0)) ** 2
+    power = np.abs(scipy.fft.rfft(onsets - _mean(onsets), size, axis=0)) ** 2
     echo = scipy.fft.irfft(power, size, axis=0)[:256]
     echo = echo / (echo[0] + 1e-3)
     return np.vstack([np.maximum.reduceat(echo, BEAT_LAGS), np.minimum.reduceat(echo, BEAT_LAGS[::3])])
@@ -99,8 +103,26 @@ def _quantiles(x: np.ndarray) -> np.ndarray:
 
 def _regions(x: np.ndarray, count: int) -> np.ndarray:
     """Average neighbouring bands, leaving `count` of them."""
-    members = np.eye(count, dtype=np.float32)[np.arange(x.shape[1]) * count // x.shape[1]]
-    return x @ (members / members.sum(axis=0))
+    return x @ _shares(x.shape[-1], count)
+
+
+def _mean(x: np.ndarray) -> np.ndarray:
+    """Over time. NumPy's own mean and median spend longer on their checks than on so few values."""
+    return x.sum(axis=0) / len(x)
+
+
+def _median(x: np.ndarray) -> float:
+    ordered = np.sort(x)
+    return (ordered[(len(x) - 1) // 2] + ordered[len(x) // 2]) / 2
+
+
+_upper_triangle = cache(np.triu_indices)
+
+
+@cache
+def _shares(bands: int, count: int) -> np.ndarray:
+    members = np.eye(count, dtype=np.float32)[np.arange(bands) * count // bands]
+    return members / members.sum(axis=0)
 
 
 @cache

@@ -17,8 +17,8 @@ import numpy as np
 from data_download.excerpts import file_and_times
 
 from ..jobs import cache
+from ..jobs.code import code_hash
 from ..jobs.files import File, content_hash, state_of
-from ..jobs.hashing import hash_of
 from ..jobs.parallel import in_threads
 from .blocks import Block
 from .cutting import Cutter
@@ -76,7 +76,8 @@ def read_all(paths: Iterable[Any], spectrogram: Spectrogram | None) -> list[Reco
     paths, by_file = list(paths), defaultdict(list)
     for path in paths:
         by_file[file_and_times(path)[0]].append(path)
-    read = partial(_read_each, spectrogram=spectrogram, code=hash_of((_survey, file_blocks, spectrogram)))
+    code = code_hash(_survey, file_blocks, Spectrogram, spectrogram and vars(spectrogram))
+    read = partial(_read_each, spectrogram=spectrogram, code=code)
     found = {}
     for of_one_file in in_threads(read, list(by_file.values()), "Reading audio"):
         found.update(of_one_file)

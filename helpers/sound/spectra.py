@@ -62,7 +62,7 @@ class Spectrogram:
 
     def widths_hz(self) -> np.ndarray:
         """A band holds power per hertz, so `power @ widths_hz()` is each frame's whole power."""
-        return np.diff(self.centres_hz(), prepend=0).clip(min=self.rate / self.n_fft)
+        return _widths(self).copy()
 
 
 ARTICLE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=100)  # the genre article's
@@ -96,6 +96,11 @@ def _to_bands(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
 @lru_cache(maxsize=16)
 def _mel_centres(n_mels: int, rate: int) -> np.ndarray:
     return librosa.mel_frequencies(n_mels + 2, fmax=rate / 2)[1:-1]
+
+
+@lru_cache(maxsize=16)
+def _widths(spectrogram: Spectrogram) -> np.ndarray:
+    return np.diff(spectrogram.centres_hz(), prepend=0).clip(min=spectrogram.rate / spectrogram.n_fft)
 
 
 @lru_cache(maxsize=16)
