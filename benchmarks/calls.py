@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 import data_download
 import helpers
 from helpers import learn, sound
+from helpers.jobs import cache
 from helpers.jobs.parallel import in_threads
 from helpers.learn.estimator import cut
 from helpers.learn.kernels import KernelModel
@@ -54,6 +55,15 @@ def predict(model: str, *folders: str) -> None:
             f"{name}: predict {length / alone:,.0f}x real time, predict_all {length / together:,.0f}x;",
             end=" ",
         )
+
+
+def takes(folder: str) -> None:
+    """Five times, each with an empty cache. The first also loads what the libraries load on first use."""
+    train, times = partial(helpers.train, folder, "light", quiet=True), []
+    for _ in range(5):
+        cache.clear()
+        times.append(seconds(train, repeats=1))
+    print(f"{times[0]:.2f} s at first, then {statistics.median(times[1:]):.2f} s")
 
 
 def crnn(csv: str) -> None:

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 from noise import split
 from noises import hiss, hum_and_rumble, pink
-from soundscapes import RATE, score, soundscape
+from soundscapes import EVENTS, RATE, score, soundscape
 
 import data_download
 import helpers
 from helpers import learn
 
-EVENTS = ["dog", "rooster", "crying_baby", "sneezing", "chainsaw"]
 NOISES = {"pink noise": pink, "hiss": hiss, "hum and rumble": hum_and_rumble}
 
 

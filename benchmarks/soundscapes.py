@@ -7,6 +7,7 @@ from noises import Noise, active_level
 from helpers import sound
 
 RATE = 22_050
+EVENTS = ["dog", "rooster", "crying_baby", "sneezing", "chainsaw"]
 NOISE_LEVEL = 0.003
 TIGHT_SECONDS = 0.5
 

@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [CASE ...]
 
-Needs savee, gtzan and whisper-small on disk, 20 GB free, and an otherwise idle machine. Each case starts
-with an empty cache in a temporary folder.
+Needs savee, gtzan, esc10 and whisper-small on disk, 20 GB free, and an otherwise idle machine. Each case
+starts with an empty cache in a temporary folder.
 """
 
 import argparse
@@ -20,6 +20,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 import soundfile
+from noises import pink
+from soundscapes import EVENTS, RATE, soundscape
 
 import data_download
 from helpers import course, sound
@@ -136,6 +138,31 @@ def whisper(work: Path) -> None:
     measure("whisper-small on SAVEE", *CALLS, "whisper", "savee", show=True)
 
 
+def takes(work: Path) -> None:
+    """Ten takes of three sounds, as the recorder saves them: 3 s at 48 kHz."""
+    table = data_download.load("esc10").query("label in ['dog', 'rooster', 'sneezing']")
+    for row in table.groupby("label").head(10).itertuples():
+        (work / "takes" / row.label).mkdir(parents=True, exist_ok=True)
+        samples = sound.load_audio(row.path, rate=48_000, seconds=3).clip(-1, 1)
+        soundfile.write(work / "takes" / row.label / f"{row.Index}.wav", samples, 48_000)
+    measure("light on 30 takes, once imported", *CALLS, "takes", work / "takes", show=True)
+    measure("the whole command", *OURS, "train", work / "takes", "--recipe", "light", "--out", work / "model")
+
+
+def night(work: Path) -> None:
+    """A synthetic night, with ten of ESC-10's events in each ten minutes of pink noise."""
+    table, rng = data_download.load("esc10"), np.random.default_rng(0)
+    events = table[table["label"].isin(EVENTS)]
+    measure("train on ESC-10", *OURS, "train", "esc10", "--out", work / "model")
+    with soundfile.SoundFile(work / "night.wav", "w", RATE, 1) as file:
+        for count in range(1, 61):
+            file.write(soundscape(events.sample(10, random_state=rng), pink, (10, 20), 600, rng)[0])
+            if count in (6, 60):
+                file.flush()
+                for command in ("predict", "detect"):
+                    measure(f"{command} {count // 6} h", *OURS, command, work / "model", work / "night.wav")
+
+
 def lessons(work: Path) -> None:
     numbers = [lesson.name[:2] for lesson in course.lessons()]
     for state in ("cold", "warm"):
@@ -196,7 +223,7 @@ def classes(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    usual = (start_up, prepare, libraries, train, crnn, sweep, whisper, lessons, widgets, smoke)
+    usual = (start_up, prepare, libraries, train, crnn, sweep, whisper, takes, night, lessons, widgets, smoke)
     cases = {case.__name__: case for case in (*usual, scale, clips, classes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all by default: {', '.join(cases)}")
