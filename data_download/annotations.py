@@ -14,15 +14,17 @@ from .spreadsheet import check_spellings, clean_label, lines_of
 Mark = tuple[str, str, float, float, str]
 """Where it is written; its recording's name, if it says; its start, its end and its label."""
 
-RAVEN_LABELS = ("annotation", "label", "species", "class", "common name", "species code", "call type")
-FIRST_LINE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*([\d.,]+\t[\d.,]+\s|[^\n\r]*\bBegin Time \(s\))")
+RAVEN_LABELS = ("label", "species", "class", "common name", "species code", "annotation", "call type")
+HEADER = r"start\tend\tlabel\s"  # which people add to Audacity's
+FIRST_LINE = re.compile(rf"(?i)\s*(-?[\d.,]+\t-?[\d.,]+\s|{HEADER}|[^\n\r]*\bBegin Time \(s\))")
 
 
 def is_label_file(file: Path) -> bool:
     if file.suffix.lower() != ".txt" or not file.is_file():
         return False
     with open(file, "rb") as stream:
-        return bool(FIRST_LINE.match(stream.read(2000)))
+        beginning = stream.read(2000).decode("ascii", "ignore")
+    return bool(FIRST_LINE.match(beginning.replace("\0", "")))  # UTF-16 too, so that it is refused by name
 
 
 def label_files(folder: Path) -> list[Path]:
@@ -30,12 +32,15 @@ def label_files(folder: Path) -> list[Path]:
 
 
 def annotated_rows(folder: Path, files: list[Path]) -> list[dict[str, str]]:
-    """A row for each marked stretch. Its path is an excerpt of one of the folder's recordings."""
+    """A row for each marked stretch. Its path is an excerpt of one of the folder's recordings.
+
+    A mark that cannot be learnt from gets an empty label.
+    """
     recordings, by_name = audio_files(folder), defaultdict(list)
     for recording in recordings:
         for name in {recording.name, recording.stem}:
             by_name[tidy(name).lower()].append(recording)
-    rows, used, unusable = {}, set(), []
+    rows, used, unusable = {}, set(), {}
     for file in files:
         lines = lines_of(file)
         marks = (
@@ -46,34 +51,39 @@ def annotated_rows(folder: Path, files: list[Path]) -> list[dict[str, str]]:
             if label and end - start >= 0.001:
                 rows[excerpt(recording, start, end), label] = where  # Raven lists each once for every view
             else:
-                unusable.append(where)
+                unusable[excerpt(recording, start, end), ""] = where
     if not rows:
         raise UserError(f"{files[0]} marks no stretch. Each needs a start, a later end and a label.")
     check_spellings("label", {where: label for (_, label), where in rows.items()})
     if unusable:
-        tell(f"Left out {len(unusable)} mark(s) with no label or no length, such as {unusable[0]}.")
+        first = next(iter(unusable.values()))
+        tell(f"Left out {len(unusable)} mark(s) with no label or no length, such as {first}.")
     if unmarked := [each for each in recordings if each not in used]:
         tell(f"Left out {len(unmarked)} recording(s) in which nothing is marked, such as {unmarked[0]}.")
-    return [{"path": path, "label": label} for path, label in rows]
+    for text in (recording.with_suffix(".txt") for recording in unmarked):
+        if text.is_file() and text.stat().st_size and not is_label_file(text):
+            tell(f"{text} was not read: a label file's lines hold a start, an end and a label, between tabs.")
+    return [{"path": path, "label": label} for path, label in [*rows, *unusable]]
 
 
 def _audacity(file: Path, lines: list[str]) -> Iterator[Mark]:
     for number, line in enumerate(lines, start=1):
-        if line.strip() and not line.startswith("\\"):  # such a line has the frequencies of the one above
+        has_frequencies = line.startswith("\\")  # those of the mark above
+        if line.strip() and not has_frequencies and not re.match(HEADER, line.lower()):
             where = f"{file}, line {number}"
             start, end, label = [*line.split("\t", 2), "", ""][:3]
+            start = re.sub(r"^-[\d.,]+$", "0", start)  # A mark can be dragged past the recording's start.
             yield where, "", *read_times(start, end, where), clean_label(label)
 
 
 def _raven(file: Path, lines: list[str]) -> Iterator[Mark]:
-    rows = ((number, cells) for number, cells in enumerate(csv.reader(lines, "excel-tab"), 1) if any(cells))
-    header = [name.strip().lower() for name in next(rows)[1]]
-    column = next((name for name in RAVEN_LABELS if name in header), None)
-    if not column:
-        raise UserError(f"{file} has no column of labels. Give it one of the names {some(RAVEN_LABELS)}.")
+    table = [(number, cells) for number, cells in enumerate(csv.reader(lines, "excel-tab"), 1) if any(cells)]
+    header = [name.strip().lower() for name in table[0][1]]
+    rows = {number: dict(zip(header, cells, strict=False)) for number, cells in table[1:]}
+    column = _label_column(file, header, list(rows.values()))
     first_name = None
-    for number, cells in rows:
-        row, where = dict(zip(header, cells, strict=False)), f"{file}, line {number}"
+    for number, row in rows.items():
+        where = f"{file}, line {number}"
         start, end = read_times(row.get("begin time (s)", ""), row.get("end time (s)", ""), where)
         name = re.split(r"[/\\]", row.get("begin file") or row.get("begin path") or "")[-1]
         first_name = first_name or name
@@ -83,6 +93,17 @@ def _raven(file: Path, lines: list[str]) -> Iterator[Mark]:
         elif name != first_name:
             raise UserError(f"{file} covers several recordings, so it needs the column File Offset (s).")
         yield where, name, start, end, clean_label(row.get(column, ""))
+
+
+def _label_column(file: Path, header: list[str], rows: list[dict[str, str]]) -> str:
+    """Annotation may hold the class, or only remarks beside a column of species."""
+    present = [name for name in RAVEN_LABELS if name in header]
+    if not present:
+        raise UserError(f"{file} has no column of labels. Give it one of the names {some(RAVEN_LABELS)}.")
+    filled = [name for name in present if any(row.get(name, "").strip() for row in rows)]
+    if len(filled) > 1:
+        tell(f"{file}: reading the column {filled[0]} as the label, and not {' or '.join(filled[1:])}.")
+    return (filled or present)[0]
 
 
 def _recording_of(file: Path, name: str, by_name: dict[str, list[Path]]) -> Path:

@@ -3,11 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TextIO
 
 COMMAND = os.environ.get("SPECTROLAB_COMMAND", "spectrolab")
 """What the user types to run us. start.py sets it, since its `spectrolab` is not on the PATH."""
+_told: ContextVar[list[str] | None] = ContextVar("told", default=None)
 
 
 class UserError(Exception):
@@ -33,6 +36,19 @@ def notice_stream() -> TextIO:
 def tell(message: str) -> None:
     """Print progress or a warning."""
     print(printable(message), file=notice_stream())
+    if (told := _told.get()) is not None:
+        told.append(message)
+
+
+@contextmanager
+def remembering() -> Iterator[list[str]]:
+    """Yield a list of all that is told meanwhile."""
+    told: list[str] = []
+    token = _told.set(told)
+    try:
+        yield told
+    finally:
+        _told.reset(token)
 
 
 def printable(text: str) -> str:

@@ -9,12 +9,13 @@ from itertools import islice
 from pathlib import Path
 
 from .classes import fold_named, split_named
-from .excerpts import excerpt, file_and_times, read_times
+from .excerpts import excerpt, file_and_times, read_times, seconds_in
 from .folders import tidy
 from .locating import Locator
 from .messages import UserError, tell
 
-COLUMNS = ("path", "label", "group", "sentence", "split", "fold", "start", "end")
+TIMES = ("start", "end", "length")
+COLUMNS = ("path", "label", "group", "sentence", "split", "fold", *TIMES)
 # What public sets call our columns. The first name that a table has is the one read.
 OTHER_NAMES = {
     "path": "filepath file_path filename file_name slice_file_name fname file audio_path audio",
@@ -22,6 +23,7 @@ OTHER_NAMES = {
     "event_label species annotation",
     "start": "start_time start_s start_sec start_seconds onset onset_s begin begin_time",
     "end": "end_time end_s end_sec end_seconds offset offset_s stop stop_time",
+    "length": "duration",
 }
 _HEADER_WITHIN_LINES = 20
 _INVISIBLE = str.maketrans("", "", "\0\u200b\ufeff")  # Would make a second class that looks like the first.
@@ -32,7 +34,11 @@ def csv_rows(file: Path, audio_folder: Path | None = None) -> list[dict[str, str
     rows = dict(_records(file))
     if not rows:
         raise UserError(f"{file} has a header but lists no recordings.")
-    used = [name for name in COLUMNS[:-2] if name in COLUMNS[:2] or any(r.get(name) for r in rows.values())]
+    used = [
+        name
+        for name in COLUMNS[: -len(TIMES)]
+        if name in COLUMNS[:2] or any(r.get(name) for r in rows.values())
+    ]
     files: dict[str, tuple[int, dict[str, str]]] = {}
     locator = Locator(file, audio_folder)
     for line, cells in rows.items():
@@ -47,6 +53,11 @@ def csv_rows(file: Path, audio_folder: Path | None = None) -> list[dict[str, str
     for name in used[1:]:
         check_spellings(name, {f"{file}, line {line}": row[name] for line, row in files.values()})
     wholes = list(dict.fromkeys(file_and_times(path)[0] for path in files))
+    for whole, times in map(file_and_times, files):
+        if times and whole in files:
+            raise UserError(
+                f"{file}, line {files[whole][0]}: it has no times, but other rows of that file do."
+            )
     if len(wholes) > 1 and not any(map(os.path.exists, wholes)):
         raise UserError(f"{file}: none of its {len(wholes)} files exists. The first would be {wholes[0]}.")
     if "split" in used and (blank := [line for line, row in files.values() if not row["split"]]):
@@ -76,16 +87,21 @@ def lines_of(file: Path) -> list[str]:
     try:
         return io.StringIO(file.read_text(encoding="utf-8-sig")).readlines()
     except UnicodeDecodeError as error:
-        raise UserError(f'{file} is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".') from error
+        raise UserError(
+            f'{file} is not UTF-8 text. Save it with that encoding, which a spreadsheet calls "CSV UTF-8".'
+        ) from error
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from error
 
 
 def _with_times(path: str, cells: dict[str, str], where: str) -> str:
     """A row whose times are both empty stands for the whole file."""
-    if not (cells.get("start") or cells.get("end")):
+    first, last = cells.get("start", ""), cells.get("end", "")
+    if first and "length" in cells:
+        last = f"{seconds_in(first, where) + seconds_in(cells['length'], where):.3f}"
+    if not (first or last):
         return path
-    start, end = read_times(cells.get("start", ""), cells.get("end", ""), where)
+    start, end = read_times(first, last, where)
     if start == end:
         raise UserError(f"{where}: it starts and ends at {cells['start']}. Give it a length.")
     return excerpt(path, start, end)
@@ -102,7 +118,8 @@ def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
     if repeated := [name for name in COLUMNS if header.count(name) > 1]:
         raise UserError(f"{file}, line {start}: there is more than one column called {repeated[0]}.")
     if unused := [name for name, ours in zip(written, header, strict=True) if name and ours not in COLUMNS]:
-        tell(f"{file}: ignoring the column(s) {', '.join(unused)}. Those read are {', '.join(COLUMNS)}.")
+        read = f"{', '.join(COLUMNS[: -len(TIMES)])}, and start together with end or length"
+        tell(f"{file}: ignoring the column(s) {', '.join(unused)}. Those read are {read}.")
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 1
     try:
@@ -137,8 +154,10 @@ def _with_our_names(header: list[str]) -> list[str]:
         found = [plain[name] for name in [ours, *others.split()] if name in plain]
         renamed.update(dict.fromkeys(found[:1], ours))
     # UrbanSound8K's times say where its clips were cut from. A lone `offset` may be anything.
-    if "slice_file_name" in renamed or not {"start", "end"} <= set(renamed.values()):
-        renamed = {name: "unused" if ours in ("start", "end") else ours for name, ours in renamed.items()}
+    times = {"start", "end" if "end" in renamed.values() else "length"}
+    if "slice_file_name" in renamed or not times <= set(renamed.values()):
+        times = set()
+    renamed = {name: "unused" if ours in {*TIMES} - times else ours for name, ours in renamed.items()}
     return [renamed.get(name, name) for name in header]
 
 

@@ -1,5 +1,6 @@
 """The recordings table of any set, folder or CSV, and an overview of what is on disk."""
 
+import json
 import os
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from . import layouts, practice
 from .annotations import annotated_rows, is_label_file, label_files
 from .classes import folder_rows
 from .folders import audio_files
-from .messages import COMMAND, UserError, tell
+from .messages import COMMAND, UserError, remembering, tell
 from .sources import SAVEE_GUIDE, SOURCES
 from .spreadsheet import csv_rows
 from .storage import location
@@ -29,6 +30,14 @@ def load(dataset: str | Path, labels: str | Path | None = None) -> pd.DataFrame:
     if isinstance(dataset, str) and dataset in layouts.PARSERS and labels is None:
         return _known_set(dataset)
     path = _absolute(dataset)
+    with remembering() as notices:
+        table = _own_table(dataset, path, labels)
+    folder = path if path.is_dir() else path.parent
+    table.attrs["notices"] = "\n".join(notices).replace(f"{folder}{os.sep}", "").replace(str(folder), ".")
+    return table
+
+
+def _own_table(dataset: str | Path, path: Path, labels: str | Path | None) -> pd.DataFrame:
     if os.path.isdir(path):
         return _table(
             _unlisted_rows(path) if labels is None else _listed_rows(path, _absolute(labels)), path.name
@@ -131,7 +140,9 @@ def _absolute(path: str | Path) -> Path:
 
 
 def _table(rows: list[layouts.Row], name: str) -> pd.DataFrame:
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame([row for row in rows if row["label"]])
+    if unlabelled := [row["path"] for row in rows if not row["label"]]:
+        table.attrs["unlabelled marks"] = json.dumps(unlabelled)  # as text, which pandas need not copy
     if "fold" in table and table["fold"].str.isdecimal().all():
         table["fold"] = table["fold"].astype(int)
     table.attrs["name"] = name

@@ -22,7 +22,7 @@ from data_download.messages import printable, tell
 from . import learn, printing
 
 RECIPE_HELP = "fast (the default), light, baseline, whisper, xception, crnn or crnn-30s"
-THRESHOLD_HELP = "from 0 to 1: about the share of true recordings that may be taken for unknown sounds"
+THRESHOLD_HELP = "no probability, but about the share of true sounds that may be taken for unknown ones"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -190,8 +190,9 @@ def train(args: argparse.Namespace) -> None:
     classifier.save(args.out)
     print(f"Saved {args.out}", flush=True)
     if args.report:
-        helpers.show.report(classifier, score).save(args.report)
-        print(f"Saved {args.report}. It holds excerpts of your audio.")
+        report = helpers.show.report(classifier, score)
+        report.save(args.report)
+        print(f"Saved {args.report}" + (". It holds excerpts of your audio." if report.has_audio else ""))
 
 
 def _recordings(args: argparse.Namespace) -> Any:
@@ -221,7 +222,7 @@ def detect(args: argparse.Namespace) -> int:
     found = classifier.detect(args.paths, threshold=args.threshold)
     printing.detections(found, args.style)
     if found.empty and not found.attrs["problems"]:
-        tell("Nothing of the classifier's classes stood out from the background.")
+        tell(f"No event was sure enough to list. A lower --threshold lists more. It is {THRESHOLD_HELP}.")
     for writer in writers:
         writer.write(found, classifier.estimator.spectrogram.rate / 2)
     return 1 if found.attrs["problems"] else 0

@@ -10,7 +10,7 @@ from .runs import Run, do_runs, predictions
 from .splits import default_protocol, validation_folds, without_test
 
 SHARES = (0.25, 0.5, 1.0)
-SUSPECT = 0.75  # Another class is given this probability or more.
+SUSPECT = 0.5  # Another class is given this probability or more.
 
 
 def learning_curve(estimator: AudioEstimator, table: pd.DataFrame) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def learning_curve(estimator: AudioEstimator, table: pd.DataFrame) -> pd.DataFra
 
 
 def suspects(curve: pd.DataFrame) -> pd.DataFrame:
-    """The recordings that a model which has not heard them is sure belong to another class."""
+    """The recordings that a model which has not heard them puts in another class."""
     full = curve[curve["share"] == 1]
     return full[~full["right"] & (full["probability"] >= SUSPECT)].sort_values("probability", ascending=False)
 

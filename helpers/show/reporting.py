@@ -37,18 +37,23 @@ class Report:
 
     facts: dict[str, Any]
 
+    @property
+    def has_audio(self) -> bool:
+        return bool(self.facts["mistakes"] or self.facts.get("suspects"))
+
     def save(self, path: str | Path) -> None:
         """It replaces a report that is as it was written, and nothing else."""
         Outputs(Path(path).parent).write(Path(path), self._page(player=_player))
 
     def _repr_html_(self) -> str:
         page = html.escape(self._page(player=None))
-        return f'<iframe sandbox title="Report" srcdoc="{page}" style="width: 100%; height: 600px"></iframe>'
+        frame = f'<iframe sandbox title="Report" srcdoc="{page}" style="width: 100%; height: 600px"></iframe>'
+        return f"{frame}<p><i>Scroll inside the frame for the rest of the report.</i></p>"
 
     def _page(self, player: Any) -> str:
         source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
         template = jinja2.Template(source, autoescape=True, finalize=_printable)
-        return template.render(self.facts, player=player, listed=LISTED)
+        return template.render(self.facts, player=player, has_audio=self.has_audio, listed=LISTED)
 
 
 def report(classifier: Classifier, score: Evaluation) -> Report:
@@ -72,6 +77,7 @@ def report(classifier: Classifier, score: Evaluation) -> Report:
     facts = {
         "title": name_of(table),
         "data": own_audio.report(table.assign(path=names), listed=200),
+        "notices": table.attrs.get("notices"),
         "score": score,
         "matrix": matrix if len(labels) <= MOST_CLASSES_IN_A_MATRIX else None,
         "confusions": mistakes.value_counts(["label", "predicted"]).head(MOST_CLASSES_IN_A_MATRIX),

@@ -32,8 +32,8 @@ def keep_usable(audited: pd.DataFrame) -> pd.DataFrame:
         raise UserError("None of the recordings can be used.")
     if "part_of" in audited and len(parts := audited[audited["part_of"].duplicated(keep=False)]):
         tell(
-            f"By their names, {len(parts)} files are parts of {parts['part_of'].nunique()} recording(s), "
-            f"such as {parts['path'].iloc[0]}. Every protocol keeps a recording's parts on one side."
+            f"By their names or times, {len(parts)} items are parts of {parts['part_of'].nunique()} "
+            f"recording(s), such as {parts['path'].iloc[0]}. Every protocol keeps such parts on one side."
         )
     return audited[audited["problem"] == ""]
 

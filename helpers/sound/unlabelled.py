@@ -1,6 +1,8 @@
 """Examples of the background, from between the labelled stretches of long recordings."""
 
+import json
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,15 +35,18 @@ def with_background(table: pd.DataFrame) -> pd.DataFrame:
         )
     marked = table.assign(file=[file for file, _ in places], times=[times for _, times in places])
     recordings = [rows for _, rows in marked.groupby("file") if rows["times"].notna().all()]
-    added = in_threads(_background_rows, recordings, "Finding background", local=True)
+    unlabelled = [file_and_times(path) for path in json.loads(table.attrs.get("unlabelled marks", "[]"))]
+    find = partial(_background_rows, unlabelled=unlabelled)
+    added = in_threads(find, recordings, "Finding background", local=True)
     joined = pd.concat([table, *(rows[table.columns] for rows in added)], ignore_index=True)
     joined.attrs = table.attrs
     return joined
 
 
-def _background_rows(rows: pd.DataFrame) -> pd.DataFrame:
-    """They keep the recording's other columns, such as its group."""
-    file, marks = rows["file"].iloc[0], np.array(rows["times"].tolist())
+def _background_rows(rows: pd.DataFrame, unlabelled: list[tuple[str, Times | None]]) -> pd.DataFrame:
+    """They keep the recording's other columns, such as its group, and keep clear of every mark."""
+    file = rows["file"].iloc[0]
+    marks = np.array([*rows["times"], *(times for each, times in unlabelled if each == file)])
     paths = []
     for candidates in _candidates(file):
         free = [

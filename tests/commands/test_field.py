@@ -74,9 +74,18 @@ def test_a_recording_stays_on_one_side_and_its_background_avoids_the_marks(site)
     assert (abs(background - [12, 13]).max(axis=1) < 0.2).sum() == 4, "the sound that nobody marked"
 
 
+@pytest.mark.parametrize("mark", ["12.5\t12.5\towl", "12\t13\t"])
+def test_a_mark_that_cannot_be_learnt_is_no_background_either(site, tmp_path, mark):
+    shutil.copy(site / "nights/<i>0.flac", tmp_path / "a.flac")
+    (tmp_path / "a.txt").write_text(f"2\t3\towl\n{mark}\n")
+    table = sound.with_background(data_download.load(tmp_path))
+    times = table["path"].str.extract(r"#t=(.*),(.*)").astype(float)
+    assert len(table) > 5 and not ((times[0] < 12.5) & (times[1] > 12.5)).any()
+
+
 def test_the_report_is_whole_offline_and_keeps_text_as_text(site):
     page = (site / "report.html").read_text(encoding="utf-8")
-    assert len(re.findall("<h2>", page)) == 7 and "holds audio excerpts" in page
+    assert len(re.findall("<h2>", page)) == 7 and ("holds audio excerpts" in page) == ("<audio" in page)
     assert "&lt;b&gt;owl" in page and "<b>owl" not in page and "<i>" not in page
     assert str(site) not in page and not re.search(r'(src|href)="(?!data:)', page)
 
@@ -84,11 +93,14 @@ def test_the_report_is_whole_offline_and_keeps_text_as_text(site):
 def test_the_report_finds_a_wrong_label_and_spares_an_edited_page(folder, tmp_path):
     shutil.copytree(folder, tmp_path / "tones")
     (tmp_path / "tones/high/high.03.wav").rename(tmp_path / "tones/low/stray.wav")
+    shutil.copy(tmp_path / "tones/low/stray.wav", tmp_path / "tones/classless.wav")
     report = helpers.show.report(*helpers.train(tmp_path / "tones", "light", quiet=True))
     report.save(page := tmp_path / "report.html")
     suspects = page.read_text(encoding="utf-8").split("<h2>")[6]
     assert re.findall(r"<tr><td>(.*)", suspects) == ["low/stray.wav<td>low<td>high"]
     assert "data:audio/mpeg" in suspects and "data:audio" not in report._repr_html_()
+    top = page.read_text(encoding="utf-8").split("<h2>The score")[0]
+    assert "holds audio excerpts" in top and "classless.wav" in top and str(tmp_path) not in top
     page.write_text("my notes")
     assert main(["train", str(folder), "--out", str(tmp_path / "model"), "--report", str(page)]) == 1
     assert page.read_text() == "my notes" and not (tmp_path / "model").exists()

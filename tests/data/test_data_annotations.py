@@ -30,6 +30,12 @@ def loaded(folder, files, dataset="", labels=None):
             RAVEN + "1\tWaveform 1\t1\t1.5\t2.25\t0\t9\towl\n1\tSpectrogram 1\t1\t1.5\t2.25\t0\t9\towl\n"
             "2\tSpectrogram 1\t1\t61\t63\t0\t9\tred fox\n3\tSpectrogram 1\t1\t70\t71\t0\t9\t\n",
         ),
+        ("night 1.txt", "Start\tEnd\tLabel\n1.5\t2.25\towl\n61\t63\tred fox\n"),
+        (
+            "night 1.txt",
+            "Begin Time (s)\tEnd Time (s)\tAnnotation\tClass\tSpecies Code\tLabel\n"
+            "1.5\t2.25\tfaint\towl\tx\t\n61\t63\tgood\tred fox\ty\t\n",
+        ),
         (
             "all.txt",
             "Begin Time (s)\tEnd Time (s)\tBegin Path\tFile Offset (s)\tSpecies\n"
@@ -48,6 +54,8 @@ def test_label_files_give_excerpts(tmp_path, name, text, given):
     [
         "path,start,end,label\nnight 1.wav,1.5,2.25,owl\nnight 1.wav,61,63,red fox\n",
         "File;Start (s);End (s);Species\nnight 1;1,5;2,25;owl\nnight 1;1:01;0:01:03.0;red fox\n",
+        "path,start,duration,label\nnight 1.wav,1.5,0.75,owl\nnight 1.wav,61,2,red fox\n",
+        "path,start,end,duration,label\nnight 1.wav,1.5,2.25,600,owl\nnight 1.wav,61,63,600,red fox\n",
         "filename\tonset\toffset\tevent_label\nnight 1.wav\t1.5\t2.25\towl\nnight 1.wav\t61\t63\tred fox\n",
     ],
 )
@@ -58,6 +66,24 @@ def test_a_csv_with_times_gives_excerpts(tmp_path, text):
 def test_times_that_say_where_a_clip_was_cut_from_are_not_used(tmp_path):
     text = "slice_file_name,start,end,class\nnight 1.wav,58.5,62.5,owl\n"
     assert loaded(tmp_path, {"meta.csv": text}, "meta.csv") == [("night 1.wav", "owl")]
+
+
+def test_a_row_without_times_among_marks_is_refused(tmp_path):
+    text = "path,start,end,label\nnight 1.wav,,,owl\nnight 1.wav,61,63,fox\n"
+    with pytest.raises(UserError, match="line 2: it has no times"):
+        loaded(tmp_path, {"marks.csv": text}, "marks.csv")
+
+
+def test_a_mark_that_starts_before_the_recording_starts_with_it(tmp_path):
+    assert loaded(tmp_path, {"night 1.txt": "-0.023\t2\towl"}) == [("night 1.wav#t=0.000,2.000", "owl")]
+
+
+def test_a_label_file_that_cannot_be_read_is_named(tmp_path, capsys):
+    loaded(tmp_path, {"night 1.txt": "1\t2\towl", "b.wav": "", "b.txt": "1 to 2: owl"})
+    assert "b.txt was not read" in capsys.readouterr().err
+    (tmp_path / "b.txt").write_text("1\t2\towl", encoding="utf-16")
+    with pytest.raises(UserError, match=r"b\.txt is not UTF-8"):
+        data_download.load(tmp_path)
 
 
 def test_class_folders_stay_classes_beside_a_stray_label_file(tmp_path, capsys):

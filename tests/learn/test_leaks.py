@@ -53,7 +53,7 @@ def test_meaningless_labels_on_parts_score_as_chance(tmp_path, capsys):
             soundfile.write(folder / f"r{recording}_part{part}.wav", samples, 16_000)
     table = data_download.load(tmp_path)
     assert learn.evaluate(table, "baseline", protocol="kfold").accuracy < 0.7
-    assert "200 files are parts of 40 recording(s)" in capsys.readouterr().err
+    assert "200 items are parts of 40 recording(s)" in capsys.readouterr().err
     assert learn.evaluate(table.assign(part_of=range(200)), "baseline", protocol="kfold").accuracy > 0.8
 
 
