@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import re
 import shutil
 import stat
 import tarfile
@@ -16,6 +17,7 @@ from .transfer import refuse_web_page
 
 MAX_UNPACKED_BYTES = 10 * 10**9
 MAX_FILES = 100_000
+NOT_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))')  # in a file's name
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
 
 Member = tuple[str, int, IO[bytes]]  # Name, size in bytes, content.
@@ -36,7 +38,7 @@ def unpack(archive: Path, folder: Path) -> None:
             path = PureWindowsPath(name)  # Knows both kinds of slash, and drive letters.
             if path.anchor or ".." in path.parts:
                 raise _unsafe(archive, name)
-            target = folder.joinpath(*(part.replace(":", "_") for part in path.parts))
+            target = folder.joinpath(*(NOT_ON_WINDOWS.sub("_", part) for part in path.parts))
             target.parent.mkdir(parents=True, exist_ok=True)
             with content, target.open("wb") as copy:
                 shutil.copyfileobj(content, copy)

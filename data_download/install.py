@@ -6,11 +6,12 @@ from pathlib import Path
 
 from . import layouts, practice
 from .archives import unpack
+from .containers import open_container
 from .folders import all_files
 from .messages import COMMAND, UserError, tell
 from .sources import SAVEE_GUIDE, SOURCES
-from .storage import earlier_versions, location, publish, workspace
-from .transfer import fetch, verify
+from .storage import earlier_versions, location, publish, unfinished, workspace
+from .transfer import address, fetch, verify
 
 
 def download(name: str, source: str | Path | None = None) -> Path:
@@ -34,6 +35,8 @@ def download(name: str, source: str | Path | None = None) -> Path:
             elif not layouts.is_complete(name):  # Another process may have finished while this one waited.
                 _download(name, scratch)
                 publish(scratch / "staged", target)
+            if layouts.is_complete(name):
+                shutil.rmtree(unfinished(name), ignore_errors=True)
     if name == "gtzan" and not layouts.is_complete("gtzan-lists"):
         _add_gtzan_lists(online=source is None)
     partial = "" if layouts.is_complete(name) else " (a partial copy)"
@@ -65,14 +68,14 @@ def _download(name: str, scratch: Path) -> None:
         for remote in mirrors:
             try:
                 if name in layouts.PARSERS:
-                    fetch(remote, scratch / file)
+                    fetch(remote, scratch / file, unfinished(name))
                     _import(name, scratch / file, scratch)
                 else:
                     (scratch / "staged").mkdir(exist_ok=True)
-                    fetch(remote, scratch / "staged" / file)
+                    fetch(remote, scratch / "staged" / file, unfinished(name))
                 break
             except UserError as error:
-                failures.append(str(error).replace(str(scratch / file), remote.url))
+                failures.append(str(error).replace(str(scratch / file), address(remote)))
                 shutil.rmtree(scratch / "unpacked", ignore_errors=True)
         else:
             advice = f"If you have a copy, run: {COMMAND} download {name} --from PATH"
@@ -109,8 +112,7 @@ def _sounds(file: Path) -> bool:
     import av
 
     try:
-        options = {"protocol_whitelist": "none"}  # so that a playlist cannot open other files or addresses
-        with open(file, "rb") as content, av.open(content, "r", options=options) as container:
+        with open(file, "rb") as content, open_container(content) as container:
             return any(frame.samples for frame in container.decode(audio=0))
     except (av.FFmpegError, IndexError):
         return False

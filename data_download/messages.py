@@ -2,14 +2,27 @@
 
 import os
 import re
+import shutil
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TextIO
 
-COMMAND = os.environ.get("SPECTROLAB_COMMAND", "spectrolab")
-"""What the user types to run us. start.py sets it, since its `spectrolab` is not on the PATH."""
+
+def _as_typed(program: str, otherwise: str) -> str:
+    """A program's bare name, if that finds the one in this environment."""
+    if "google.colab" in sys.modules:  # where commands are run in a cell
+        return f"!{program}"
+    found = shutil.which(program)
+    return program if found and Path(found).parent == Path(sysconfig.get_path("scripts")) else otherwise
+
+
+PYTHON = _as_typed("python", f'"{sys.executable}"' if " " in sys.executable else sys.executable)
+COMMAND = os.environ.get("SPECTROLAB_COMMAND") or _as_typed("spectrolab", f"{PYTHON} -m spectrolab")
+"""What the user types to run us. start.py sets it to the way that it was started itself."""
 _told: ContextVar[list[str] | None] = ContextVar("told", default=None)
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from .messages import COMMAND
 
+HUGGING_FACE = "https://huggingface.co"
+
 
 @dataclass(frozen=True)
 class Remote:
@@ -33,7 +35,7 @@ For emotional speech with no registration, run: {COMMAND} download emodb"""
 
 _GTZAN_MIRRORS = (
     Remote(
-        "https://huggingface.co/datasets/marsyas/gtzan/resolve/"
+        f"{HUGGING_FACE}/datasets/marsyas/gtzan/resolve/"
         "d2146561ecc7df707d9e6b8318885fe6a39668a2/data/genres.tar.gz",
         "sha256:b28cc067ff6199bd826f5d1a6931458586d64acae7f44b2e882b7a97af057531",
     ),
@@ -62,7 +64,7 @@ _RAVDESS = Remote(
 )
 # GitHub makes these archives on request, so they have no lasting checksum.
 _ESC_10 = Remote("https://github.com/karolpiczak/ESC-10/archive/553c8f1743b9dba6b282e1323c3ca8fa76923448.zip")
-_ESC_50 = Remote("https://github.com/karolpiczak/ESC-50/archive/master.zip")
+_ESC_50 = Remote("https://github.com/karolpiczak/ESC-50/archive/33c8ce9eb2cf0b1c2f8bcf322eb349b6be34dbb6.zip")
 _PICZAK = "Piczak (2015). ESC: Dataset for environmental sound classification."
 
 
@@ -71,8 +73,8 @@ def _practice(kind: str, recordings: int) -> Source:
     return Source(f"synthetic practice {kind}", "Free to use and pass on.", citation, recordings, "", {})
 
 
-def _whisper(size: str, sha256: str) -> Source:
-    url = f"https://huggingface.co/openai/whisper-{size}/resolve/main/model.safetensors"
+def _whisper(size: str, revision: str, sha256: str) -> Source:
+    url = f"{HUGGING_FACE}/openai/whisper-{size}/resolve/{revision}/model.safetensors"
     return Source(
         title=f"Whisper {size}",
         terms="Apache 2.0, as published on Hugging Face.",
@@ -145,7 +147,19 @@ SOURCES: dict[str, Source] = {
     "practice-speech": _practice("speech", 336),
     "practice-music": _practice("music", 120),
     "practice-sounds": _practice("sounds", 300),
-    "whisper-tiny": _whisper("tiny", "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
-    "whisper-base": _whisper("base", "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
-    "whisper-small": _whisper("small", "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
+    "whisper-tiny": _whisper(
+        "tiny",
+        "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+        "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
+    ),
+    "whisper-base": _whisper(
+        "base",
+        "e37978b90ca9030d5170a5c07aadb050351a65bb",
+        "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+    ),
+    "whisper-small": _whisper(
+        "small",
+        "973afd24965f72e36ca33b3055d56a652f456b4d",
+        "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
+    ),
 }

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from .folders import all_files, is_audio
 from .messages import UserError, tell
-from .writing import naming_a_full_disk
+from .writing import move, naming_a_full_disk
 
 
 def home() -> Path:
@@ -26,6 +26,11 @@ def home() -> Path:
 def location(name: str) -> Path:
     """The folder of a set or an encoder. It exists only once it has been stored in full."""
     return home() / ("models" if name.startswith("whisper-") else "data") / name
+
+
+def unfinished(name: str) -> Path:
+    """Where a download that was cut short waits to be continued."""
+    return location(name).with_name(f".{name}.unfinished")
 
 
 @contextmanager
@@ -49,7 +54,7 @@ def workspace(name: str) -> Iterator[Path]:
 def publish(staged: Path, target: Path) -> None:
     """Rename a finished folder into place. Over an earlier copy, go file by file, so that none is lost."""
     if not target.exists():
-        staged.rename(target)
+        move(staged, target)
         return
     aside = home() / "replaced" / f"{target.name} {time.strftime('%Y-%m-%d %H.%M.%S')} {uuid.uuid4().hex[:4]}"
     for new, olds in earlier_versions(staged, target).items():
@@ -57,7 +62,7 @@ def publish(staged: Path, target: Path) -> None:
             (aside / old.relative_to(target)).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(old, aside / old.relative_to(target))
         (target / new.relative_to(staged)).parent.mkdir(parents=True, exist_ok=True)
-        new.replace(target / new.relative_to(staged))
+        move(new, target / new.relative_to(staged))
     if aside.exists():
         tell(f"The files that were replaced are in {aside}. Delete them if you do not need them.")
 

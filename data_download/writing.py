@@ -4,6 +4,7 @@ import errno
 import os
 import platform
 import shutil
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from functools import cache
 from pathlib import Path
 
 from .messages import UserError
+
+PAUSES_SECONDS = (0.05, 0.2, 0.5, 1.5)
 
 
 def check_writable(path: Path) -> None:
@@ -28,7 +31,17 @@ def atomic_path(target: Path) -> Iterator[Path]:
     """Yield a unique hidden path beside `target`, with its suffix, that becomes `target` on success."""
     with scratch_path(target.parent, target.suffix) as temporary:
         yield temporary
-        temporary.replace(target)
+        move(temporary, target)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename, patiently: Windows refuses while a virus scanner or OneDrive is reading either file."""
+    for pause in PAUSES_SECONDS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 @contextmanager
@@ -41,7 +54,8 @@ def scratch_path(folder: Path, suffix: str = "") -> Iterator[Path]:
         try:
             yield temporary
         finally:
-            _remove(temporary)
+            with suppress(PermissionError):  # Windows keeps what is open. A later process deletes it.
+                _remove(temporary)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import av
 import numpy as np
 import pandas as pd
 
+from data_download.containers import open_container
 from data_download.messages import tell
 
 from ..jobs.parallel import as_finished, choose_place, progress_bar
@@ -112,6 +113,6 @@ def _counted(blocks: Iterable[Block], advance: Callable[[int], None]) -> Iterato
 
 def _minutes(file: Path) -> float:
     """What its header claims, which is good enough for a progress bar."""
-    with suppress(Exception), open(file, "rb") as stream, av.open(stream) as container:
+    with suppress(Exception), open(file, "rb") as stream, open_container(stream) as container:
         return (getattr(container, "duration", 0) or 0) / av.time_base / 60
     return 0

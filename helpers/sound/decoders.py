@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 import soundfile
 
+from data_download.containers import open_container
 from data_download.messages import tell
 
 from .blocks import BLOCK_SAMPLES, Block, check_limits, mono
@@ -79,9 +80,8 @@ def _soundfile_blocks(sound: soundfile.SoundFile) -> Iterator[Block]:
 def _pyav_blocks(file: BinaryIO) -> Iterator[Block]:
     import av
 
-    options = {"protocol_whitelist": "none"}  # so that a playlist cannot open other files or addresses
     try:
-        with av.open(file, "r", options=options) as container:
+        with open_container(file) as container:
             stream = _main_track(container.streams.audio, file.name)
             codec = stream.codec_context
             check_limits(codec.sample_rate, codec.channels, (container.duration or 0) / av.time_base)

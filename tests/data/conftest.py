@@ -3,6 +3,7 @@ import io
 import tarfile
 import threading
 import zipfile
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -68,23 +69,45 @@ def lists():
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Gives a path's replies in turn, repeating the last: bytes, a status code, "cut" or "stall"."""
+    """Gives a path's replies in turn, repeating the last: bytes, a status code, "cut" or "stall".
+
+    ("half", bytes) breaks off half-way, ("whole", bytes) ignores a range, (status, text) sets Retry-After.
+    """
 
     def do_GET(self):
-        self.server.seen.append((self.path, self.headers["User-Agent"]))
+        self.server.seen.append((self.path, self.headers))
         replies = self.server.replies[self.path]
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
-        if isinstance(reply, int):
-            self.send_error(reply)
-            return
-        body = reply if isinstance(reply, bytes) else b"PK"
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body) if body is reply else 1000))
+        manner, body = reply if isinstance(reply, tuple) else (reply, None)
+        if isinstance(manner, int):
+            self.begin(manner, {"Content-Length": 0} | ({"Retry-After": body} if body else {}))
+        elif manner in ("cut", "stall"):
+            self.begin(200, {"Content-Length": 1000})
+            if manner == "stall":
+                self.server.stalled.set()
+                self.server.closing.wait(30)
+        else:
+            self.send_file(body or manner, manner)
+
+    def send_file(self, body, manner):
+        headers = {
+            "ETag": f'"{zlib.crc32(body)}"',
+            "Content-Type": "text/html" if body[:1] == b"<" else "x/y",
+        }
+        resumes = manner != "whole" and self.headers["If-Range"] in (None, headers["ETag"])
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if resumes else 0
+        if start >= len(body):
+            return self.begin(416, {"Content-Length": 0})
+        if start:
+            headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
+        self.begin(206 if start else 200, headers | {"Content-Length": len(body) - start})
+        self.wfile.write(body[start : (start + len(body)) // 2 if manner == "half" else None])
+
+    def begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
-        if reply == "stall":
-            self.server.stalled.set()
-            self.server.closing.wait(30)
 
     def log_message(self, *args):
         pass

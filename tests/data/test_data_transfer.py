@@ -1,15 +1,20 @@
 """Downloads, against a server on loopback."""
 
+import email.utils
 import errno
 import hashlib
+import random
+import re
 import subprocess
 import sys
+import time
 
-import pooch
 import pytest
 
-from data_download import UserError, download, load, status, transfer, weights_path
+from data_download import SOURCES, UserError, download, load, status, transfer, weights_path
 from data_download.sources import Remote
+
+ADDRESSES = [each.url for source in SOURCES.values() for mirrors in source.files.values() for each in mirrors]
 
 
 def sha256(content):
@@ -40,7 +45,7 @@ def test_download_names_the_project_shows_terms_and_happens_once(server, offer_e
     download("emodb")
     download("emodb")
     assert load("emodb").attrs["name"] == "EmoDB"
-    assert [agent.split()[0] for _, agent in server.seen] == ["spectrolab"]
+    assert [headers["User-Agent"].split()[0] for _, headers in server.seen] == ["spectrolab"]
     out, err = capsys.readouterr()
     assert not out and "CC BY 4.0" in err and "Burkhardt" in err and "100%" in err
 
@@ -72,7 +77,78 @@ def test_failure_is_explained_and_leaves_nothing(
         download("emodb")
     assert url in str(raised.value) and "--from" in str(raised.value)
     assert len(server.seen) == attempts
-    assert not [entry for entry in (data_home / "data").iterdir() if entry.suffix != ".lock"]
+    assert not [file for file in data_home.rglob("*") if file.is_file() and file.stat().st_size > 99]
+
+
+WEIGHTS = random.Random(0).randbytes(2**22)
+
+
+@pytest.fixture
+def offer_weights(server, amend):
+    def offer(*replies, checksum=True):
+        remote = Remote(server.offer(*replies), sha256(WEIGHTS) if checksum else None)
+        amend("whisper-tiny", files={"model.safetensors": (remote,)})
+
+    return offer
+
+
+def starts(server):
+    return [int(headers.get("Range", "bytes=0-")[6:-1]) / len(WEIGHTS) for _, headers in server.seen]
+
+
+def test_a_download_goes_on_for_as_long_as_it_gains(server, offer_weights):
+    offer_weights(*[("half", WEIGHTS)] * 4, WEIGHTS)
+    download("whisper-tiny")
+    assert weights_path("whisper-tiny").read_bytes() == WEIGHTS
+    assert starts(server) == [0, 1 / 2, 3 / 4, 7 / 8, 15 / 16]
+
+
+@pytest.mark.parametrize("failure", [404, ("whole", b"<html>Welcome to our wifi</html>")])
+def test_a_later_command_goes_on_from_where_one_failed(server, offer_weights, data_home, failure):
+    offer_weights(("half", WEIGHTS), failure, WEIGHTS)
+    with pytest.raises(UserError, match=r"is kept|web page"):
+        download("whisper-tiny")
+    download("whisper-tiny")
+    assert starts(server) == [0, 0.5, 0.5] and weights_path("whisper-tiny").read_bytes() == WEIGHTS
+    assert not list(data_home.glob("models/*.unfinished"))
+
+
+@pytest.mark.parametrize(
+    ("then", "checksum", "expected"),
+    [(("whole", WEIGHTS), True, WEIGHTS), (WEIGHTS[::-1], False, WEIGHTS[::-1])],
+    ids=["the server ignores ranges", "the file has changed"],
+)
+def test_halves_that_do_not_belong_together_are_never_joined(offer_weights, then, checksum, expected):
+    offer_weights(("half", WEIGHTS), then, checksum=checksum)
+    download("whisper-tiny")
+    assert sha256(weights_path("whisper-tiny").read_bytes()) == sha256(expected)
+
+
+def test_retry_after_is_honoured_in_seconds_and_as_a_date(offer_weights, monkeypatch):
+    pauses, date = [], email.utils.formatdate(time.time() + 100, usegmt=True)
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    offer_weights((429, "7"), (503, date), WEIGHTS)
+    download("whisper-tiny")
+    assert pauses == pytest.approx([7, 100], rel=0.1)
+
+
+def test_a_long_retry_after_is_passed_on(server, offer_weights):
+    offer_weights((429, "3600"), WEIGHTS)
+    with pytest.raises(UserError, match="again in 60 minutes"):
+        download("whisper-tiny")
+    assert len(server.seen) == 1
+
+
+def test_hf_endpoint_names_a_mirror(server, amend, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", server.offer(b"weights").replace("file0", ""))
+    monkeypatch.setattr(transfer, "HUGGING_FACE", "http://127.0.0.1:9")
+    amend("whisper-tiny", files={"model.safetensors": (Remote("http://127.0.0.1:9/file0"),)})
+    assert (download("whisper-tiny") / "model.safetensors").read_bytes() == b"weights"
+
+
+def test_every_address_in_a_repository_names_a_commit():
+    addresses = [each for each in ADDRESSES if re.match(r"https://[\w.]*(huggingface|github)", each)]
+    assert len(addresses) > 8 and all(re.search(r"/[0-9a-f]{40}[/.]", each) for each in addresses)
 
 
 def test_full_disk_is_named(offer_emodb, emodb, monkeypatch):
@@ -80,7 +156,7 @@ def test_full_disk_is_named(offer_emodb, emodb, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     offer_emodb(emodb)
-    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", full)
+    monkeypatch.setattr(transfer.tqdm, "update", full)
     with pytest.raises(UserError, match="disk is full"):
         download("emodb")
 
