@@ -1,8 +1,5 @@
 """An estimator as plain JSON and arrays, and back. Only what prediction needs is kept, and never code."""
 
-import json
-import math
-import re
 from dataclasses import asdict, fields
 from functools import partial
 from typing import Any
@@ -16,6 +13,7 @@ from ..sound import scaling
 from ..sound.features import mfcc_moments, mfcc_statistics, rich_statistics
 from ..sound.snippets import Slicing
 from ..sound.spectra import Spectrogram
+from . import architecture
 from .calibration import TEMPERATURES
 from .ensemble import Ensemble
 from .estimator import AudioEstimator, check_sizes
@@ -39,15 +37,6 @@ KERNEL_MODELS: dict[Any, Any] = {
     DuelPoints: FeatureSVM,
 }
 FORMAT_1_SLICING = {"foreground": False}  # what those files leave unsaid
-WIDEST_WITHOUT_WEIGHTS = 4096  # a stride, a padding or a pool
-MOST_VALUES_A_LAYER = 2**25  # in its output, for one snippet
-# Keras can rebuild layers that run code or open files. A saved network may hold only these, which cannot.
-PLAIN_PARTS = re.compile(
-    r"Functional|Sequential|InputLayer|__keras_tensor__|__tuple__|DTypePolicy|Dense|(Separable|Depthwise)?Conv[12]D"
-    r"|\w*Pooling[12]D|(Batch|Layer|Group)Normalization|\w*Dropout([12]D)?|GRU|LSTM|SimpleRNN|Bidirectional"
-    r"|Activation|\w*ReLU|Softmax|Reshape|Flatten|Permute|Rescaling|Add|Subtract|Multiply|Average|Concatenate"
-    r"|(Cropping|ZeroPadding)[12]D|Zeros|Ones|Constant|Orthogonal|(Glorot|He)(Uniform|Normal)|L1|L2|L1L2"
-)
 
 
 def describe(estimator: AudioEstimator) -> dict[str, Any]:
@@ -68,7 +57,7 @@ def describe(estimator: AudioEstimator) -> dict[str, Any]:
     elif kernel:
         recipe["summary"] = _name_of(kernel.features, FEATURES)
     if network:
-        description["network"] = _layers_of(network)
+        description["network"] = architecture.layers_of(network)
         recipe.update(model="network", **_inputs_of(network))
     return description
 
@@ -143,43 +132,6 @@ def _inputs_of(network: Any) -> dict[str, Any]:
     return {"scaling": _name_of(function, SCALINGS), "epsilon": epsilon, "image": network.image}
 
 
-def _layers_of(network: Any) -> dict[str, Any]:
-    model = (getattr(network, "network_", None) or network.new_network(classes=2)).model
-    try:
-        text = json.dumps({**json.loads(model.to_json()), "compile_config": None})
-        return json.loads(text, object_hook=_require_plain)
-    except (NotImplementedError, TypeError, ValueError) as error:
-        raise UserError(f"This classifier cannot be saved: {str(error).strip().splitlines()[0]}.") from error
-
-
-def _require_plain(part: dict[str, Any]) -> dict[str, Any]:
-    if "class_name" in part:
-        names = (part["class_name"], part.get("registered_name") or part["class_name"])
-        of_keras = (part.get("module") or "keras").split(".")[0] == "keras"
-        if not (of_keras and all(map(PLAIN_PARTS.fullmatch, names))):
-            raise ValueError(f"its network holds a {names[0]}, and only Keras's plain layers can be saved")
-    return part
-
-
-def _require_modest(setting: Any, name: str, widest: int) -> None:
-    """Keras takes the memory for a layer before it looks at the weights, so the sizes are checked first."""
-    if isinstance(setting, dict):
-        for key, value in setting.items():
-            _require_modest(value, name if key in ("config", "value") else key, widest)
-    elif (
-        isinstance(setting, list)
-        and name.endswith("shape")
-        and not any(isinstance(each, list | dict) for each in setting)
-    ):
-        if math.prod(size or 1 for size in setting) > MOST_VALUES_A_LAYER:
-            raise UserError(f"Its {name} is {setting}. The limit is {MOST_VALUES_A_LAYER:,} values.")
-    elif isinstance(setting, list):
-        for value in setting:
-            _require_modest(value, name, widest)
-    elif isinstance(setting, int) and setting > widest and name not in ("seed", "shared_object_id"):
-        raise UserError(f"Its network has {name} = {setting:,}. With these weights the limit is {widest:,}.")
-
-
 def _under(folder: str, arrays: dict[str, Any]) -> dict[str, Any]:
     return {name.removeprefix(folder): value for name, value in arrays.items() if name.startswith(folder)}
 
@@ -198,13 +150,10 @@ def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
 
 
 def _network(description: dict[str, Any], weights: list[Any], common: dict) -> Any:
-    recipe, text = description["recipe"], json.dumps(description["network"])
-    json.loads(text, object_hook=_require_plain)
-    widest = max([WIDEST_WITHOUT_WEIGHTS, *(size for each in weights for size in each.shape)])
-    _require_modest(description["network"], "network", widest)
+    recipe = description["recipe"]
     shape = [recipe["crop"], common["spectrogram"].bands] if recipe["crop"] else recipe["image"]
-    _require_modest(shape, "input_shape", widest)
-    from .training import Network, keras  # only now, because it loads TensorFlow
+    architecture.check(description["network"], shape, weights)
+    from .training import Network  # only now, because it loads TensorFlow
 
     network: Any
     if recipe["crop"]:
@@ -218,5 +167,5 @@ def _network(description: dict[str, Any], weights: list[Any], common: dict) -> A
             vote_overlap=common["slicing"].overlap / common["slicing"].seconds,
             **common,
         )
-    network.network_ = Network(partial(keras.models.model_from_json, text), weights=weights)
+    network.network_ = Network(partial(architecture.rebuild, description["network"]), weights=weights)
     return network

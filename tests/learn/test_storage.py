@@ -136,6 +136,25 @@ def test_a_newer_format_asks_for_an_upgrade(trained, tmp_path):
         helpers.load(rewritten(trained[0], tmp_path / "new", lambda d: d.update(format=4)))
 
 
+@pytest.mark.parametrize("switched_on", [False, True])
+def test_options_of_a_newer_keras_matter_only_if_they_are_on(
+    trained, classifier, tmp_path, voice, switched_on
+):
+    def add_options(description):
+        last = description["network"]["config"]["layers"][-1]["config"]
+        last.update(novelty=switched_on, novelty_rate=0.99)
+        last["kernel_initializer"]["config"].update(new_axes=None)
+
+    newer = rewritten(trained[0], tmp_path / "newer", add_options)
+    if switched_on:
+        with pytest.raises(UserError, match=r"needs a newer Keras.*novelty"):
+            helpers.load(newer)
+    else:
+        assert (
+            helpers.load(newer).predict(voice(), 22_050).scores == classifier.predict(voice(), 22_050).scores
+        )
+
+
 @pytest.mark.parametrize("change", [{"class_name": "Lambda"}, {"module": "elsewhere"}])
 def test_only_plain_layers_load(trained, tmp_path, change):
     odd = rewritten(
