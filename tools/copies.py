@@ -1,7 +1,8 @@
 """Write the lessons' copied cells anew from their originals: python tools/copies.py
 
-A cell whose metadata has "copy_of": ["helpers/sound/scaling.py:min_max", ...] holds those functions. The
-original is in a helper, or in the lesson that teaches it. Edit the original, then run this.
+A cell whose metadata has "copy_of": ["helpers/sound/scaling.py:min_max", ...] holds those functions, or a
+whole file. The original is in a helper, in the lesson that teaches it, or in tools/colab_cell.py.
+Edit the original, then run this.
 """
 
 import re
@@ -16,7 +17,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def original(reference: str) -> str:
-    file, name = reference.split(":")
+    file, _, name = reference.partition(":")
+    if not name:
+        return (ROOT / file).read_text(encoding="utf-8").strip()
     if file.endswith(".py"):
         return plain_source((ROOT / file).read_text(encoding="utf-8"), name)
     cells = nbformat.read(ROOT / file, 4).cells

@@ -20,9 +20,7 @@ if __name__ == "__main__":
         code = [cell for cell in nbformat.read(executed, 4).cells if cell.cell_type == "code"]
         for cell in cells:
             [source] = [each for each in code if cell.metadata.figure_of in each.source]
-            [image] = [
-                output.data["image/png"] for output in source.outputs if "image/png" in output.get("data", {})
-            ]
-            cell.attachments = {"ours.png": {"image/png": image}}
+            [figure] = [output.data for output in source.outputs if "image/png" in output.get("data", {})]
+            cell.attachments = {"ours.png": {"image/png": figure["image/png"]}}
         nbformat.write(lesson, path)
         print(path.name)

@@ -63,6 +63,7 @@ def test_open_run_slide_and_solve(browser, lab):
     page.goto(lab)
     expect(page.get_by_role("heading", name="Start here")).to_be_visible()
     expect(page.get_by_text("Jupyter news")).to_have_count(0)
+    expect(page.locator(".jp-DirListing-item", has_text="reference")).to_be_visible()
     page.locator(".jp-DirListing-item", has_text="03_scaling").dblclick()
     lesson = page.get_by_role("tabpanel", name="03_scaling.ipynb")
     expect(lesson.get_by_role("heading", name="03 · Scaling")).to_be_visible()

@@ -61,13 +61,14 @@ def test_each_question_has_one_right_answer(name):
 def test_each_lesson_has_the_house_style(name):
     cells, following = LESSONS[name].cells, [*LESSONS][[*LESSONS].index(name) + 1 :][:1]
     assert max(len(cell.source.splitlines()) for cell in code(name)) <= 40
-    assert re.search(r"\*\*\d+ minutes", cells[0].source) and "**Objectives**" in cells[0].source
+    assert re.search(r"\*\*\d+ minutes", cells[1].source) and "**Objectives**" in cells[1].source
+    assert cells[0].metadata.copy_of == ["tools/colab_cell.py"] and cells[0].metadata.tags == ["colab"]
     assert "## Key points" in cells[-1].source and all(f"]({n}.ipynb)" in cells[-1].source for n in following)
     assert "## Challenge" in cells[-1].source and "## Further reading" in cells[-1].source
     assert all(cell.get("attachments") for cell in cells if "figure_of" in cell.metadata), (
         "Run tools/figures.py."
     )
-    assert code(name)[0].metadata.tags == ["parameters"] and not any(cell.outputs for cell in code(name))
+    assert code(name)[1].metadata.tags == ["parameters"] and not any(cell.outputs for cell in code(name))
 
 
 def test_the_articles_lessons_seldom_name_a_helper():
