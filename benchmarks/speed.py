@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,8 @@ GTZAN, SAVEE = DATA / "data/gtzan", DATA / "data/savee"
 
 def measure(name: str, *command: object, show: bool = False) -> str:
     """Print a command's wall time, and the peak memory of its largest process and of all together."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+    text_file = partial(tempfile.TemporaryFile, "w+", encoding="utf-8")
+    with text_file() as out, text_file() as errors:
         started, largest, together = time.perf_counter(), 0, 0
         process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors)
         while process.poll() is None:

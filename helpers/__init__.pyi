@@ -6,3 +6,4 @@ from .learn.classifier import load as load
 from .learn.own_audio import train as train
 from .profiles import get_profile as get_profile
 from .slapp.export import prepare as prepare
+from .version import __version__ as __version__

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,9 +11,12 @@ from typing import Any
 @contextmanager
 def _without_start_up_messages() -> Iterator[None]:
     """TensorFlow's C++ writes harmless lines marked as errors before any log level applies."""
+    if sys.platform == "win32":  # There, a progress bar that wrote to the redirected console would hang.
+        yield
+        return
     real = os.dup(2)
     try:
-        with open(os.devnull, "w") as nowhere:
+        with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
             yield
     finally:

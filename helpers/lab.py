@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from .course import NOTEBOOKS, PACKAGED, WIDGET, copy_lessons, fix_environment, lessons
+from .course import fix_environment, lessons
+from .my_lessons import copy_lessons
+from .places import IS_PACKAGED, NOTEBOOKS, PROJECT
+from .website.pages import WIDGET
 
 LARGEST_UPLOAD_BYTES = 510 * 10**6  # the server drops a larger message, and would drop one of 11 MB
 STILL_PICTURE = "*This is a still picture. To get its controls back, run the lesson from the top.*"
@@ -16,14 +19,14 @@ STILL_PICTURE = "*This is a still picture. To get its controls back, run the les
 
 def start(folder: Path | None, options: Sequence[str]) -> int:
     """Start JupyterLab on the first lesson, and return its exit status."""
-    folder = (folder or (Path("spectrolab-lessons") if NOTEBOOKS == PACKAGED else NOTEBOOKS)).resolve()
-    copy_lessons(folder)
+    folder = (folder or (Path("spectrolab-lessons") if IS_PACKAGED else PROJECT / "my-lessons")).resolve()
+    if folder != NOTEBOOKS:  # which is where an author works
+        copy_lessons(folder)
     fix_environment()
     # In its terminals and cells, `spectrolab` is then a command.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     os.environ.pop("SPECTROLAB_COMMAND", None)
-    project = NOTEBOOKS.resolve().parent
-    root = project if folder.is_relative_to(project) else folder  # so that helpers/ and docs/ are in reach
+    root = PROJECT if folder.is_relative_to(PROJECT) else folder  # so that helpers/ and docs/ are in reach
     first = (folder / lessons()[0].name).relative_to(root).as_posix()
     settings = [
         f"--LabApp.default_url=/lab/tree/{quote(first)}",
@@ -39,7 +42,7 @@ def start(folder: Path | None, options: Sequence[str]) -> int:
         shell = [os.environ.get("SHELL") or "sh"]  # not a login shell, which would set its own PATH
         settings.append(f"--ServerApp.terminado_settings={ {'shell_command': shell} }")
         settings += ["--allow-root"] if os.geteuid() == 0 else []
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *settings, *options], cwd=root)
+    server = subprocess.Popen([sys.executable, "-P", "-m", "jupyterlab", *settings, *options], cwd=root)
     while True:
         try:
             return server.wait()

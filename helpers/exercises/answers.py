@@ -39,9 +39,9 @@ def _is_a_definition(statement: ast.stmt) -> bool:
 
 
 def main(task_file: str, results_file: str) -> None:
-    task = json.loads(Path(task_file).read_text())
+    task = json.loads(Path(task_file).read_bytes())
     scope = define(task["code"], task["names"])
-    with open(results_file, "a") as results:
+    with open(results_file, "a", encoding="utf-8") as results:
         for name in task["left"]:
             print(f"{name}:started", file=results, flush=True)
             state = try_out(scope[name], find(name)).state if name in scope else "missing"

@@ -92,7 +92,7 @@ def find(name: str) -> Exercise:
         if f"\ndef {name}(" not in text:
             continue
         if "import keras" in text:
-            importlib.import_module("helpers.backend")  # first, to keep it quiet
+            importlib.import_module("..backend", __package__)  # first, to keep it quiet
         for exercise in importlib.import_module(f"{__package__}.{file.stem}").EXERCISES:
             if exercise.solution.__name__ == name:
                 return exercise

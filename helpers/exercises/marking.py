@@ -78,13 +78,13 @@ def _run(code: list[str], names: list[str], left: list[str], seconds: float) -> 
     """The state of each exercise that the process reached, and what stopped it, if anything did."""
     with _two_at_once, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         task, results = Path(scratch, "task.json"), Path(scratch, "results.txt")
-        task.write_text(json.dumps({"code": code, "names": names, "left": left}))
+        task.write_text(json.dumps({"code": code, "names": names, "left": left}), encoding="utf-8")
         results.touch()
         nowhere = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         command = [sys.executable, "-m", "helpers.exercises.answers", str(task), str(results)]
         process = psutil.Popen(command, cwd=scratch, env=os.environ | {"MPLBACKEND": "agg"}, **nowhere)
         problem = _watch(process, time.monotonic() + seconds)
-        states = dict(line.split(":") for line in results.read_text().splitlines())
+        states = dict(line.split(":") for line in results.read_text(encoding="utf-8").splitlines())
     unfinished = len(states) < len(left) or "started" in states.values()
     return states, problem or ("it crashed" if unfinished else "")
 
@@ -97,7 +97,7 @@ def _watch(process: psutil.Popen, deadline: float) -> str:
                 family = [process, *process.children(recursive=True)]
                 if time.monotonic() > deadline:
                     return "it ran out of time"
-                if process.memory_info().rss > MOST_BYTES_OF_MEMORY:
+                if max(each.memory_info().rss for each in family) > MOST_BYTES_OF_MEMORY:
                     return "it ran out of memory"
                 process.wait(0.1)
         return ""

@@ -15,7 +15,9 @@ from types import CodeType
 
 from .files import Unsure
 
-PLUMBING = ("helpers.jobs", "helpers.backend", "data_download")  # ours, but they decide no result
+HELPERS = __name__.split(".")[0]  # It is "spectrolab" where the user has a `helpers` of their own.
+OURS = (HELPERS, "spectrolab", "data_download")
+PLUMBING = (f"{HELPERS}.jobs", f"{HELPERS}.backend", "data_download")  # ours, but they decide no result
 HIDDEN_LOOK_UPS = {"globals", "eval", "exec", "__import__"}
 HIDDEN_ATTRIBUTES = {"environ", "getenv", "import_module"}
 
@@ -24,7 +26,7 @@ HIDDEN_ATTRIBUTES = {"environ", "getenv", "import_module"}
 def is_library(module: str | None) -> bool:
     """Whether a module is installed code that its version describes, and not the user's or a helper."""
     package = (module or "").split(".")[0] or "__main__"
-    if package in ("__main__", "helpers", "data_download"):
+    if package in ("__main__", *OURS):
         return (module or "").startswith(PLUMBING)
     if package in sys.stdlib_module_names:
         return True

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FunctionType
 
+from .bytecode import HELPERS
 from .hashing import hash_of
 
 _of_running_jobs: list[dict[object, str]] = []
@@ -23,8 +24,8 @@ def code_hash(*things: object) -> str:
     [known] = _of_running_jobs[-1:] or [{}]
     hashes = []
     for thing in things:
-        if not (isinstance(thing, FunctionType | type) and thing.__module__.startswith("helpers.")):
-            hashes.append(hash_of(thing))
-        else:
+        if isinstance(thing, FunctionType | type) and thing.__module__.startswith(f"{HELPERS}."):
             hashes.append(known.get(thing) or known.setdefault(thing, hash_of(thing)))
+        else:
+            hashes.append(hash_of(thing))
     return "".join(hashes)

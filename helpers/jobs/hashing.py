@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from . import bytecode
-from .bytecode import is_library
+from .bytecode import HELPERS, OURS, is_library
 from .files import File, Unsure, state_of
 
 # These call one another, so all their versions count. The keys are the names that they are imported by.
@@ -132,7 +132,7 @@ class Hasher(joblib.hashing.Hasher):
             names = [name for name in bytecode.names_used(code) if name[0] in scope]
             used = [self._follow(scope[name[0]], name[1:]) for name in names]
             parts.append(used)
-            if not scope.get("__name__", "").startswith("helpers."):
+            if not scope.get("__name__", "").startswith(f"{HELPERS}."):
                 words = [each for each in [*bytecode.texts(code), *used, *closure] if isinstance(each, str)]
                 parts.append([Path(word) for word in words if _is_folder(word)])
         return b"function", function.__name__.encode(), parts
@@ -227,7 +227,7 @@ def _is_folder(name: str) -> bool:
 
 @cache
 def _version(package: str) -> list[str]:
-    if package in sys.stdlib_module_names or package in ("helpers", "data_download"):
+    if package in sys.stdlib_module_names or package in OURS:
         return []
     names = [CORE_LIBRARIES[package]] if package in CORE_LIBRARIES else _distributions().get(package, [])
     with suppress(metadata.PackageNotFoundError):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -73,16 +74,20 @@ def store(kind: str, outcome: Outcome) -> None:
         pickled = cloudpickle.dumps(outcome.value)
     except Exception:  # an object may refuse to be pickled in any way; it is computed again next time
         return
-    cache.write(cache.entry_path(kind, outcome.key), [pickled], {"files": outcome.files})
+    cache.write(_entry(kind, outcome.key), [pickled], {"files": outcome.files})
 
 
 def stored(kind: str, key: str) -> Outcome | None:
     """The outcome under a key, if it is whole and the files that it read are as they were."""
-    found = cache.read(cache.entry_path(kind, key))
+    found = cache.read(_entry(kind, key))
     with suppress(Exception):  # whatever stops it from loading, computing it again is right
         if found and _unchanged(found[1]["files"]):
             return Outcome(pickle.loads(found[0]), key)
     return None
+
+
+def _entry(kind: str, key: str) -> Path:
+    return cache.entry_path(kind, key, __name__)  # A pickle can be read only under the same package name.
 
 
 def _unchanged(files: dict[str, str | None]) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from data_download import UserError, atomic_path, check_writable
-from data_download.writing import scratch_path
+from data_download.writing import move, scratch_path
 
 from .files import content_hash
 from .parallel import in_threads
@@ -69,7 +69,7 @@ class Outputs:
         for path in going:
             path.unlink(missing_ok=True)
         for path, finished in new.items():
-            finished.replace(path)
+            move(finished, path)
         kept = {name: found for name, found in hashes.items() if os.path.lexists(self.folder / name)}
         self._store(
             {name: found[-1:] if self.folder / name in new else found for name, found in kept.items()}

@@ -20,6 +20,8 @@ from tqdm import tqdm
 from data_download import UserError
 from data_download.messages import Stopped, notice_stream
 
+from .extras import require_extra
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Place = Literal["here", "threads", "processes", "here and a process", "cluster"]
@@ -173,11 +175,10 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _connect(address: str) -> Any:
-    try:
-        from dask.distributed import Client
+    require_extra("cluster")
+    from dask.distributed import Client
 
+    try:
         return Client(address, timeout=10)
-    except ImportError as error:
-        raise UserError('A cluster needs Dask: run pip install ".[cluster]" in the project.') from error
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from error

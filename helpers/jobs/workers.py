@@ -57,7 +57,7 @@ def in_workers(
 
 
 def _work(source: Path | bytes, with_keras: bool, sender: int, job: bytes) -> bytes:
-    backend = importlib.import_module("helpers.backend") if with_keras else None  # first, to keep it quiet
+    backend = importlib.import_module("..backend", __package__) if with_keras else None  # first, for quiet
     with _copying():
         function = _load(source)
         calls, keys = pickle.loads(job)

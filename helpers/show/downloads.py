@@ -47,7 +47,7 @@ class DataManager(widgets.VBox):
             self._say(RED, "✗ Failed.", ["Type the path of an archive or folder first."])
 
     def _start(self, options: list[str]) -> None:
-        command = [sys.executable, "-X", "utf8", "-m", "helpers.cli", "download", self.name.value, *options]
+        command = [sys.executable, "-X", "utf8", "-m", "spectrolab", "download", self.name.value, *options]
         streams: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(command, encoding="utf-8", errors="replace", **streams)
         self.bar.value, self.cancelled = 0, False
@@ -73,8 +73,8 @@ class DataManager(widgets.VBox):
         if not self.process.returncode:
             self._say(GREEN, "✓ Done.", lines)
         elif self.cancelled:
-            with suppress(UserError), workspace(name):  # which deletes the unfinished files
-                self._say(GREY, "Cancelled.", [])
+            with suppress(UserError), workspace(name):  # which deletes a half-done import
+                self._say(GREY, "Cancelled.", ["A download will go on from where it stopped."])
         else:
             self._say(RED, "✗ Failed.", lines)
         self._show_status(busy=False)

@@ -45,5 +45,8 @@ class AudioInput(widgets.HBox):
         self.value = Take("take.wav", file.getvalue())
 
     def _uploaded(self, change: Any) -> None:
-        for file in change["new"]:
+        files = change["new"]
+        if isinstance(files, dict):  # as in ipywidgets 7, which Colab has
+            files = [{"name": name, **file} for name, file in files.items()]
+        for file in files:
             self.value = Take(file["name"], bytes(file["content"]))

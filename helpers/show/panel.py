@@ -13,7 +13,7 @@ from IPython.display import Audio
 
 from data_download import UserError
 
-from .style import STYLE
+from .style import STYLE, described
 
 
 class Panel(widgets.VBox):
@@ -41,6 +41,7 @@ class Panel(widgets.VBox):
             with plt.rc_context(STYLE):
                 heard = self.draw(**{name: control.value for name, control in self.controls.items()})
                 plt.gcf().savefig(buffer := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
+                self.description = described(plt.gcf())
         finally:
             for number in set(plt.get_fignums()) - before:
                 plt.close(number)  # or the notebook would show it a second time
@@ -58,8 +59,9 @@ class Panel(widgets.VBox):
             self.player.value = b""
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        still = base64.b64encode(self.picture.value).decode()
-        return {**super()._repr_mimebundle_(**options), "text/plain": "A widget", "image/png": still}
+        parts = {"image/png": self.picture.value, "audio/mpeg": self.player.value}
+        still = {kind: base64.b64encode(content).decode() for kind, content in parts.items() if content}
+        return {**super()._repr_mimebundle_(**options), "text/plain": self.description, **still}
 
     def __repr__(self) -> str:
         return f"Panel({', '.join(self.controls)})"

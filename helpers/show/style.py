@@ -5,7 +5,9 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from IPython import get_ipython
 from matplotlib import font_manager
+from matplotlib.figure import Figure
 
 from data_download import name_of
 
@@ -38,3 +40,17 @@ def title(text: str, table: pd.DataFrame, method: str = "") -> None:
     letters = int(10 * plt.gcf().get_figwidth())
     lines = [textwrap.fill(line, letters if line.isascii() else letters // 2) for line in (text, source)]
     plt.gcf().suptitle("\n".join(lines), parse_math=False)
+    plt.gcf().set_label(f"{text}. {source}")
+    if shell := get_ipython():
+        shell.display_formatter.formatters["text/plain"].for_type(Figure, _as_text)
+
+
+def described(figure: Figure) -> str:
+    """Its title and what its axes show, for a reader who cannot see it."""
+    pairs = ((ax.get_ylabel(), ax.get_xlabel()) for ax in figure.axes)
+    axes = dict.fromkeys(" against ".join(filter(None, pair)) for pair in pairs if any(pair))
+    return ". ".join(filter(None, [figure.get_label(), "; ".join(axes)])) or repr(figure)
+
+
+def _as_text(figure: Figure, printer: Any, _: bool) -> None:
+    printer.text(described(figure))
