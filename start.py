@@ -138,8 +138,8 @@ def step(title: str, *arguments: str) -> None:
     if process.returncode:
         sys.exit(
             "\n".join(last_of_the_log(12)) + f"\n\nSet-up failed. The whole log is in {LOG}\n"
-            "The usual causes are no network, a full disk, a wheels folder for another system or release, or\n"
-            "on Windows a JupyterLab that is still open. Put it right and run this command again."
+            "The usual causes are no network, a full disk, a wheels folder for another system or release,\n"
+            "or on Windows a JupyterLab that is still open. Put it right and run this command again."
         )
 
 
