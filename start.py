@@ -80,12 +80,12 @@ def create_venv() -> None:
         venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Could not make {VENV}: {error}\nOn Debian or Ubuntu, install python3-venv and try again.")
-    with open(VENV / "pyvenv.cfg", "a", encoding="utf-8") as settings:
-        settings.write("relocatable = true\n")  # uv then writes commands that survive a move of the folder
 
 
 def install(extras: set[str]) -> None:
     """pip fetches uv, and uv fetches the rest, many at a time. The lock decides every version."""
+    with open(VENV / "pyvenv.cfg", "a", encoding="utf-8") as settings:
+        settings.write("relocatable = true\n")  # uv then writes commands that survive a move of the folder
     source = ["--no-index", "--find-links", WHEELS.name] if WHEELS.is_dir() else []
     locked = ["--constraint", LOCK.name, "--only-binary", ":all:", *source]
     step("1/3 Fetching the installer", "pip", "install", *locked, "uv")
