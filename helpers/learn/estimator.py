@@ -46,10 +46,10 @@ class Examples:
 
     def weights(self) -> np.ndarray:
         """A weight for each snippet, such that classes weigh the same, and recordings within a class."""
-        owners = pd.Series(self.owners)
-        per_recording = owners.groupby(self.owners).transform("size")
-        per_class = owners.groupby(self.classes).transform("nunique")
-        weights = 1 / (per_recording * per_class).to_numpy()
+        _, firsts = np.unique(self.owners, return_index=True)
+        per_recording = np.bincount(self.owners)[self.owners]
+        per_class = np.bincount(self.classes[firsts])[self.classes]
+        weights = 1 / (per_recording * per_class)
         return weights / weights.mean()
 
 

@@ -20,7 +20,8 @@ from .estimator import in_chunks
 
 Features = Callable[[np.ndarray, Spectrogram], np.ndarray]
 """From a power spectrogram of any length to a row of values, or to a row for each layer of an encoder."""
-SNIPPETS_A_JOB = 8
+SNIPPETS_A_JOB = 64  # With fewer, threads lose more by taking turns than they gain.
+SLOW_SNIPPETS_A_JOB = 8
 
 
 @runtime_checkable
@@ -44,7 +45,10 @@ def extract(snippets: list[Snippet], features: Features, copy: int | None = None
         with suppress(Unsure):
             code = code_hash(_compute, Snippet, features, copy)
             through_cache = partial(_through_cache, compute=compute, code=code)
-            return np.concatenate(in_threads(through_cache, in_chunks(snippets, SNIPPETS_A_JOB), "Features"))
+            jobs = in_chunks(
+                snippets, SLOW_SNIPPETS_A_JOB if isinstance(features, Encoder) else SNIPPETS_A_JOB
+            )
+            return np.concatenate(in_threads(through_cache, jobs, "Features"))
     return np.stack([compute(snippet) for snippet in snippets])
 
 

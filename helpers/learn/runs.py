@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..jobs.calls import call_each
-from ..jobs.parallel import Place, in_threads
+from ..jobs.parallel import Place, as_finished
 from .estimator import AudioEstimator
 from .voting import soft_vote
 
@@ -39,7 +39,7 @@ def do_runs(estimator: AudioEstimator, table: pd.DataFrame, runs: Sequence[Run])
         test = columns["path"][run.test].tolist()  # without their labels
         calls.append({"estimator": _for_run(estimator, run), "known": known, "test": test})
     if len(table) < FEWEST_TO_STORE and not estimator.has_network:
-        return in_threads(lambda call: _fit_and_try(**call), calls, "Training", local=True)
+        return [answer for _, answer in as_finished(lambda call: _fit_and_try(**call), calls, "here")]
     place: Place = "threads"
     if estimator.has_network:  # A fitted network comes back to this process, so it may as well be made here.
         place = "processes" if len(runs[-1].test) else "here and a process"

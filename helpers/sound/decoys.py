@@ -47,7 +47,8 @@ def notes(spectrogram: Spectrogram, rng: np.random.Generator) -> np.ndarray:
 
 
 def _voice(spectrogram: Spectrogram, rng: np.random.Generator) -> Piece:
-    hertz, bands = np.maximum(spectrogram.centres_hz(), 20), np.linspace(0, 8, spectrogram.bands)
+    hertz = np.maximum(spectrogram.centres_hz(), 20).astype(np.float32)
+    widths, bands = spectrogram.widths_hz().astype(np.float32), np.linspace(0, 8, spectrogram.bands)
     register, glide, noisiness = rng.uniform(0.4, 3), rng.choice([0, 0.17]), rng.random() ** 3
     slope, resonance = rng.uniform(-12, -3), rng.uniform(0, 9)  # in dB
 
@@ -55,8 +56,8 @@ def _voice(spectrogram: Spectrogram, rng: np.random.Generator) -> Piece:
         if rng.random() < noisiness:
             return background(frames, spectrogram, rng)
         octaves = register + rng.normal(0, 0.33) + np.linspace(0, rng.normal(0, glide), frames)
-        pitch = 55 * 2 ** octaves[:, None]
-        depth = np.exp(-((2 * spectrogram.widths_hz() / pitch) ** 2))  # a wide band blurs the harmonics
+        pitch = 55 * 2 ** octaves[:, None].astype(np.float32)
+        depth = np.exp(-((2 * widths / pitch) ** 2))  # a wide band blurs the harmonics
         harmonics = np.exp(6 * depth * np.cos(2 * np.pi * hertz / pitch)) * np.minimum(1, hertz / pitch) ** 6
         colour = slope * np.log2(np.maximum(hertz / rng.uniform(150, 600), 1))
         colour += np.interp(bands, range(9), rng.normal(0, resonance, 9))
