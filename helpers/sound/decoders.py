@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import Any, BinaryIO
 
+import numpy as np
 import soundfile
 
 from data_download.containers import open_container
@@ -111,13 +112,25 @@ def _frames(packets: Iterable[Any], name: str) -> Iterator[Any]:
         try:
             yield from packet.decode()
             good += packet.size > 0  # the last, empty one only tells the decoder to finish
-        except av.FFmpegError:
-            bad += 1
+        except av.FFmpegError as error:
+            codec = packet.stream.codec_context
+            if codec.name.startswith("amr") and isinstance(error, av.error.PatchWelcomeError):
+                yield _silence(packet.duration, codec.sample_rate)  # a pause, to a Mac's older FFmpeg
+            else:
+                bad += 1
     damage = f"{bad} of its {good + bad} packets cannot be decoded"
     if bad > good:
         raise ValueError(f"not audio, or damaged ({damage})")
     if bad > good / 10:
         tell(f"{name} is damaged: {damage}. The others are heard.")
+
+
+def _silence(samples: int, rate: int) -> Any:
+    import av
+
+    frame = av.AudioFrame.from_ndarray(np.zeros((1, samples), np.float32), format="fltp", layout="mono")
+    frame.sample_rate = rate
+    return frame
 
 
 def _gathered(frames: Iterable[Any]) -> Iterator[Block]:

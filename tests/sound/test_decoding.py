@@ -30,7 +30,7 @@ def encoded(path, codec, *tracks, rate=RATE, layout="mono", default=None):
     with av.open(str(path), "w") as file:
         streams = [file.add_stream(codec, rate=rate, layout=layout) for _ in tracks]
         for number, stream in enumerate(streams):
-            stream.disposition = type(stream.disposition)(int(number == default))
+            stream.disposition = int(number == default)
         for stream, samples in zip(streams, tracks, strict=True):
             frame = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
             frame.sample_rate, frame.pts = rate, 0
