@@ -20,7 +20,9 @@ from .microphone import AudioInput, Take
 
 # What Windows refuses is refused everywhere, so that a folder can be passed on.
 NO_FOLDER_NAME = re.compile(r'(?i)[<>:"/\\|?*\x00-\x1f]|\.$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|.{61}')
-STILL = "<p><i>Here is a recorder. It needs a running notebook.</i></p>"
+STILL = """<p>Class <input disabled placeholder="a name, such as clap"></p>
+<p><button disabled>Upload audio</button> <button disabled>Record</button> <meter></meter></p>
+<p><i>This is a still picture of the recorder. It needs a running notebook.</i></p>"""
 
 
 class Recorder(widgets.VBox):

@@ -49,7 +49,8 @@ def described(figure: Figure) -> str:
     """Its title and what its axes show, for a reader who cannot see it."""
     pairs = ((ax.get_ylabel(), ax.get_xlabel()) for ax in figure.axes)
     axes = dict.fromkeys(" against ".join(filter(None, pair)) for pair in pairs if any(pair))
-    return ". ".join(filter(None, [str(figure.get_label()), "; ".join(axes)])) or repr(figure)
+    heading = str(figure.get_label()) or figure.get_suptitle()
+    return ". ".join(filter(None, [heading, "; ".join(axes)])) or repr(figure)
 
 
 def _as_text(figure: Figure, printer: Any, _: bool) -> None:
