@@ -16,6 +16,15 @@ from helpers import show
 matplotlib.use("agg")
 
 
+def send(upload, name, content):
+    """As a browser does."""
+    if upload.has_trait("_counter"):  # ipywidgets 7
+        upload.set_state({"metadata": [{"name": name}], "data": [content], "_counter": upload._counter + 1})
+    else:
+        facts = {"name": name, "type": "", "size": 1, "last_modified": datetime.now()}
+        upload.value = [{**facts, "content": memoryview(content)}]
+
+
 def press(manager, button, path=""):
     manager.path.value = path
     button.click()
@@ -72,14 +81,7 @@ def test_a_bad_upload_is_named_as_text(classifier, table):
     panel = show.upload(classifier, table["path"][0], table)
     soundfile.write(silence := io.BytesIO(), np.zeros(999), 8000, format="WAV")
     for content, reason in [(b"words", "not audio"), (silence.getvalue(), "silent")]:
-        file = {
-            "name": "<i>.wav",
-            "content": memoryview(content),
-            "type": "",
-            "size": 1,
-            "last_modified": datetime.now(),
-        }
-        panel.controls["take"].upload.value = [file]
+        send(panel.controls["take"].upload, "<i>.wav", content)
         assert "&lt;i&gt;.wav" in panel.message.value and reason in panel.message.value
         assert not panel.player.value
 
@@ -98,8 +100,7 @@ def test_the_recorder_keeps_uploads_and_never_replaces_or_loses_a_take(tmp_path,
 
     def upload(samples):
         soundfile.write(file := io.BytesIO(), samples, 22_050, format="FLAC")
-        facts = {"name": "memo.flac", "type": "", "size": 1, "last_modified": datetime.now()}
-        recorder.input.upload.value = [{**facts, "content": file.getbuffer()}]
+        send(recorder.input.upload, "memo.flac", file.getvalue())
         return file.getvalue()
 
     upload(np.zeros(999))
