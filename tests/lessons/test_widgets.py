@@ -19,7 +19,9 @@ matplotlib.use("agg")
 def send(upload, name, content):
     """As a browser does."""
     if upload.has_trait("_counter"):  # ipywidgets 7
-        upload.set_state({"metadata": [{"name": name}], "data": [content], "_counter": upload._counter + 1})
+        upload.set_state(
+            {"metadata": [{"name": name}], "data": [memoryview(content)], "_counter": upload._counter + 1}
+        )
     else:
         facts = {"name": name, "type": "", "size": 1, "last_modified": datetime.now()}
         upload.value = [{**facts, "content": memoryview(content)}]
