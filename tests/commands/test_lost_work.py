@@ -14,7 +14,7 @@ import pytest
 
 import helpers
 from data_download import UserError, atomic_path
-from helpers import learn
+from helpers import course, learn
 from helpers.cli import main
 from helpers.jobs import cache
 
@@ -47,12 +47,14 @@ def test_run_keeps_a_file_that_it_did_not_write(tmp_path, capsys, name):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
 
 
-def test_run_replaces_its_own_files_until_they_are_edited(tmp_path, spectrolab):
-    command = ["run", "3", "--profile", "smoke", "--out", tmp_path]
-    assert [spectrolab(*command).returncode for _ in range(2)] == [0, 0]
+def test_run_replaces_its_own_files_until_they_are_edited(tmp_path, monkeypatch):
+    monkeypatch.setattr(course, "_execute", lambda lesson, folder, *_: shutil.copy(lesson, folder) and "")
+    monkeypatch.setattr(course, "fix_environment", lambda: None)
+    command = ["run", "3", "--out", str(tmp_path)]
+    assert [main(command) for _ in range(2)] == [0, 0]
     notebook = tmp_path / "03_scaling.ipynb"
     notebook.write_bytes(edited := notebook.read_bytes().replace(b"return ...", b"return 111"))
-    assert spectrolab(*command).returncode == 1 and notebook.read_bytes() == edited
+    assert main(command) == 1 and notebook.read_bytes() == edited
 
 
 def test_clearing_the_cache_spares_other_files(folder, tmp_path, monkeypatch, capsys):

@@ -54,7 +54,7 @@ assert os.cpu_count() == 1 or os.getpid() not in results["process"].tolist()
 
 def test_a_message_names_a_command_that_works(tmp_path):
     (tmp_path / "ask.py").write_text("from data_download.messages import COMMAND; print(COMMAND)")
-    for path in (str(Path(sys.executable).parent), str(tmp_path)):
+    for path in (os.pathsep.join([str(Path(sys.executable).parent), os.defpath]), str(tmp_path)):
         command = run("ask.py", tmp_path, PATH=path, SPECTROLAB_COMMAND="").decode().strip()
         said = subprocess.check_output(f"{command} --version", shell=True, env=os.environ | {"PATH": path})
         assert said.startswith(b"spectrolab 0.")

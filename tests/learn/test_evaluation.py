@@ -23,6 +23,7 @@ def entries(kind):
 
 
 def test_a_run_is_given_nothing_of_its_test_but_the_audio(table, monkeypatch):
+    monkeypatch.setattr(runs, "FEWEST_TO_STORE", 0)
     monkeypatch.setattr(runs, "call_each", lambda function, calls, *_, **__: calls)
     folds = [runs.Run(known, test, "kfold", 3) for known, test in learn.Protocol("kfold").split(table)]
     for run, call in zip(folds, runs.do_runs(learn.get_recipe("fast"), table, folds), strict=True):
@@ -42,6 +43,7 @@ def test_meaningless_labels_score_by_chance(table):
 
 
 def test_runs_are_reused_until_the_code_that_they_use_changes(table, monkeypatch):
+    monkeypatch.setattr(runs, "FEWEST_TO_STORE", 0)
     assert learn.evaluate(table, "baseline").accuracy == 1
     first = entries("runs")
     assert learn.evaluate(table, "baseline", seeds=2).accuracy == 1

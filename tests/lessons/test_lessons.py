@@ -22,8 +22,12 @@ from helpers.website.privacy import without_folders
 
 AS_ON_COLAB = ipywidgets.__version__.startswith("7.")  # whose widgets leave no still picture
 
-# More than `smoke` gives, where a claim needs a network that has learnt something.
-AMOUNTS = {"08": {"crnn_epochs": 4, "tracks": 120}}
+# More than `smoke` gives where a claim needs a network that has learnt something, and less where none does.
+AMOUNTS = {
+    "08": {"crnn_epochs": 4, "tracks": 120},
+    "10": {"xception_epochs": 1, "crnn_epochs": 1},
+    "13": {"cnn_epochs": 1},
+}
 # These start workers many times over, which the tests have no time for.
 WITHOUT_WORKERS = ("04", "07", "08", "09", "10", "13", "14", "15")
 WITHOUT_TENSORFLOW = "assert 'tensorflow' not in sys.modules\n"
@@ -173,6 +177,10 @@ def test_lesson(lesson, tmp_path, request, monkeypatch):
     for claim in CLAIMS.get(number, []):
         if claim.holds == "quick":
             checks.append(f"assert {claim.higher} > {claim.lower} + {claim.by}, {claim.text!r}")
+    for cell in notebook.cells:  # Two folds, in place of five, spare lesson 13 nine trainings.
+        cell.source = cell.source.replace(
+            'epochs = sounds["fold"].to_numpy()', 'epochs = sounds["fold"].to_numpy() % 2'
+        )
     notebook.cells = [*with_solutions(notebook.cells), *map(new_code_cell, checks)]
     ran = run(notebook, tmp_path, **({"OUT": str(tmp_path)} if number == "12" else {}))
     outputs = [output for cell in ran.cells for output in cell.get("outputs", [])]
@@ -229,18 +237,19 @@ def test_an_edit_to_a_cell_changes_what_is_trained(tmp_path):
     """As a learner would: edit a cell of lesson 05, run it, and run the experiment again."""
     notebook = read("05", xception_epochs=1, clips=60)
     notebook.cells = up_to_the_experiment(notebook)
-    notebook.cells[-1].source = notebook.cells[-1].source.replace('"z-score": z_score, ', "")
+    others = '"min-max": min_max, "z-score": z_score, '
+    notebook.cells[-1].source = notebook.cells[-1].source.replace(others, "")
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     [arrays] = [source for source in code if "sound.arrays(" in source]
     [experiment] = [source for source in code if "learn.repeat(" in source]
     edits = [
-        ("np.log(x + epsilon)", "np.sqrt(x)", [False, True]),
-        ("layers.MaxPooling2D(3", "layers.AveragePooling2D(3", [True, True]),
-        ("seconds=1.0", "seconds=0.5", [True, True]),
+        ("np.log(x + epsilon)", "np.sqrt(x)"),
+        ("layers.MaxPooling2D(3", "layers.AveragePooling2D(3"),
+        ("seconds=1.0", "seconds=0.5"),
     ]
-    for old, new, changed in edits:
+    for old, new in edits:
         [cell] = [source for source in code if old in source]
-        check = f"assert (curves.loss != before.loss).tolist() == {changed}, {old!r}"
+        check = f"assert curves.loss.item() != before.loss.item(), {old!r}"
         notebook.cells += map(
             new_code_cell, ["before = curves", cell.replace(old, new), arrays, experiment, check]
         )

@@ -1,11 +1,8 @@
 """What a learner sees in a notebook when something goes wrong."""
 
 import os
-import subprocess
-import sys
 
 import nbformat
-import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -34,7 +31,7 @@ def test_after_a_load_error_lesson_11_saves_nothing(tmp_path, make_folder):
     (tmp_path / "birds").mkdir()
     (model := tmp_path / "birds-lesson-11.model").write_text("from yesterday")
     notebook = nbformat.read(course.lessons(["11"])[0], 4)
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    code = [cell.source for cell in notebook.cells[1:] if cell.cell_type == "code"]
     code.remove('show.Recorder(FOLDER or "my_sounds")')
     earlier = f"FOLDER = {str(make_folder(tmp_path / 'tones', 3))!r}"
     later = f"FOLDER = {str(tmp_path / 'birds')!r}"
@@ -44,9 +41,6 @@ def test_after_a_load_error_lesson_11_saves_nothing(tmp_path, make_folder):
     assert list(tmp_path.glob("*.model")) == [model] and model.read_text() == "from yesterday"
 
 
-@pytest.mark.parametrize("command", ["python start.py", None])
-def test_a_message_names_the_command_that_the_user_has(command):
-    environment = os.environ | ({"SPECTROLAB_COMMAND": command} if command else {})
-    arguments = [sys.executable, "-m", "helpers.cli", "evaluate", "emodb"]
-    done = subprocess.run(arguments, env=environment, capture_output=True, text=True)
-    assert f"Run: {command or 'spectrolab'} download emodb" in done.stderr
+def test_a_message_names_the_command_that_start_py_was_given(spectrolab):
+    done = spectrolab("evaluate", "emodb", env=os.environ | {"SPECTROLAB_COMMAND": "py start.py"})
+    assert "Run: py start.py download emodb" in done.stderr
