@@ -5,7 +5,8 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+
+from .processor import prefer_onednn
 
 
 @contextmanager
@@ -25,6 +26,7 @@ def _without_start_up_messages() -> Iterator[None]:
 
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+prefer_onednn()
 os.environ["KERAS_BACKEND"] = "tensorflow"
 collecting = gc.isenabled()
 gc.disable()  # A third of the import's time would go to searching its new objects for garbage.
@@ -32,6 +34,8 @@ try:
     with _without_start_up_messages():
         import keras
         import tensorflow as tf
+
+        from . import quicker_keras
 
         GPUS = tf.config.list_physical_devices("GPU")
 finally:
@@ -50,20 +54,6 @@ try:
 except RuntimeError:
     pass  # The user's own code has started TensorFlow already, and its settings stand.
 
-
-def _iterate_without_tuner(dataset: Any, iterate: Any = tf.data.Dataset.__iter__) -> Any:
-    """Keras feeds every epoch through tf.data, whose tuning thread naps for twice as long each time.
-
-    That thread often sleeps through the end of the epoch, and training then waits for it: up to as long again
-    as the epoch took. Arrays in memory need no tuning, so it is off unless a data set asks for it.
-    """
-    if tf.executing_eagerly() and dataset.options().autotune.enabled is None:
-        options = tf.data.Options()
-        options.autotune.enabled = False
-        dataset = dataset.with_options(options)
-    return iterate(dataset)
-
-
-tf.data.Dataset.__iter__ = _iterate_without_tuner
+quicker_keras.install()
 
 __all__ = ["GPUS", "keras", "tf"]

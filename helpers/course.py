@@ -14,6 +14,7 @@ from .jobs.extras import require_extra
 from .jobs.outputs import Outputs
 from .jobs.parallel import TWO_MEMORY_POOLS
 from .places import NOTEBOOKS
+from .processor import prefer_onednn
 from .website import building
 from .website.privacy import without_folders
 
@@ -57,6 +58,7 @@ def run(numbers: Sequence[str], out: Path, profile: str, parameters: dict[str, s
 def fix_environment() -> None:
     """Kernels must use this Python, and find the data from whichever folder they start in."""
     os.environ.update(TWO_MEMORY_POOLS, JUPYTER_PREFER_ENV_PATH="1", SPECTROLAB_HOME=str(home()))
+    prefer_onednn()  # for the lesson that imports Keras by itself
 
 
 def _execute(lesson: Path, folder: Path, profile: str, parameters: dict[str, str]) -> str:

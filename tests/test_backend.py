@@ -1,7 +1,11 @@
+import os
+import platform
+
 import numpy as np
 import pytest
 
 from helpers.backend import keras, tf
+from helpers.processor import prefer_onednn
 
 
 @pytest.fixture
@@ -30,3 +34,38 @@ def test_a_data_set_that_asks_for_tuning_keeps_it(tuning):
     options.autotune.enabled = True
     assert [int(number) for number in tf.data.Dataset.range(3).with_options(options)] == [0, 1, 2]
     assert tuning == [True]
+
+
+def trained_weights():
+    """With a last, short batch, a validation step and batch norm on images."""
+    keras.utils.set_random_seed(0)
+    stack = [keras.Input((6, 6, 2)), keras.layers.Conv2D(3, 3), keras.layers.BatchNormalization(momentum=0.5)]
+    model = keras.Sequential([*stack, keras.layers.ReLU(), keras.layers.Flatten(), keras.layers.Dense(1)])
+    model.compile(keras.optimizers.SGD(0.01, momentum=0.9), "mse", metrics=["mae"])
+    x, traces, step = (
+        np.random.default_rng(0).normal(size=(7, 6, 6, 2)).astype("float32"),
+        [],
+        model.train_step,
+    )
+    object.__setattr__(model, "train_step", lambda batch: traces.append(1) or step(batch))
+    history = model.fit(x, x[:, 0, 0, 0], 3, 2, validation_data=(x, x[:, 0, 0, 0]), verbose=0).history
+    return np.concatenate([np.ravel(each) for each in [*model.get_weights(), *history.values()]]), len(traces)
+
+
+def test_the_quicker_keras_learns_what_keras_does(monkeypatch):
+    ours, our_traces = trained_weights()
+    for owner, name in [(keras.Model, "_make_function"), (keras.layers.BatchNormalization, "call")]:
+        monkeypatch.setattr(owner, name, getattr(owner, name).__wrapped__)
+    usual, usual_traces = trained_weights()
+    np.testing.assert_allclose(ours, usual, atol=1e-5)
+    assert our_traces < usual_traces
+
+
+@pytest.mark.parametrize(
+    ("processor", "own", "chosen"), [("AMD64", None, "1"), ("x86_64", "0", "0"), ("arm64", None, None)]
+)
+def test_onednn_is_chosen_on_x86_unless_the_user_has_chosen(monkeypatch, processor, own, chosen):
+    monkeypatch.setattr(platform, "machine", lambda: processor)
+    monkeypatch.setattr(os, "environ", {"TF_ENABLE_ONEDNN_OPTS": own} if own else {})
+    prefer_onednn()
+    assert os.environ.get("TF_ENABLE_ONEDNN_OPTS") == chosen

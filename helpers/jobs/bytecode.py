@@ -17,7 +17,8 @@ from .files import Unsure
 
 HELPERS = __name__.split(".")[0]  # It is "spectrolab" where the user has a `helpers` of their own.
 OURS = (HELPERS, "spectrolab", "data_download")
-PLUMBING = (f"{HELPERS}.jobs", f"{HELPERS}.backend", "data_download")  # ours, but they decide no result
+# These are ours, but they decide no result.
+PLUMBING = (f"{HELPERS}.jobs", f"{HELPERS}.backend", f"{HELPERS}.quicker_keras", "data_download")
 HIDDEN_LOOK_UPS = {"globals", "eval", "exec", "__import__"}
 HIDDEN_ATTRIBUTES = {"environ", "getenv", "import_module"}
 
