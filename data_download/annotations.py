@@ -16,7 +16,8 @@ Mark = tuple[str, str, float, float, str]
 
 RAVEN_LABELS = ("label", "species", "class", "common name", "species code", "annotation", "call type")
 HEADER = r"start\tend\tlabel\s"  # which people add to Audacity's
-FIRST_LINE = re.compile(rf"(?i)\s*(-?[\d.,]+\t-?[\d.,]+\s|{HEADER}|[^\n\r]*\bBegin Time \(s\))")
+TIME = r"-?[\d.,]+(e[-+]?\d+)?"
+FIRST_LINE = re.compile(rf"(?i)\s*({TIME}\t{TIME}\s|{HEADER}|[^\n\r]*\bBegin Time \(s\))")
 
 
 def is_label_file(file: Path) -> bool:
@@ -60,10 +61,19 @@ def annotated_rows(folder: Path, files: list[Path]) -> list[dict[str, str]]:
         tell(f"Left out {len(unusable)} mark(s) with no label or no length, such as {first}.")
     if unmarked := [each for each in recordings if each not in used]:
         tell(f"Left out {len(unmarked)} recording(s) in which nothing is marked, such as {unmarked[0]}.")
-    for text in (recording.with_suffix(".txt") for recording in unmarked):
-        if text.is_file() and text.stat().st_size and not is_label_file(text):
-            tell(f"{text} was not read: a label file's lines hold a start, an end and a label, between tabs.")
+    name_unread_texts(unmarked)
     return [{"path": path, "label": label} for path, label in [*rows, *unusable]]
+
+
+def name_unread_texts(recordings: list[Path]) -> None:
+    """A text file that has a recording's name was probably meant to hold its labels."""
+    texts = (recording.with_suffix(".txt") for recording in recordings)
+    if unread := [
+        text for text in texts if text.is_file() and text.stat().st_size and not is_label_file(text)
+    ]:
+        others = f", nor {len(unread) - 1} more" if len(unread) > 1 else ""
+        layout = "from its first line on, a label file holds a start, an end and a label, between tabs"
+        tell(f"{unread[0]} was not read{others}: {layout}.")
 
 
 def _audacity(file: Path, lines: list[str]) -> Iterator[Mark]:

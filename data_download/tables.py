@@ -8,9 +8,9 @@ from typing import Literal
 import pandas as pd
 
 from . import layouts, practice
-from .annotations import annotated_rows, is_label_file, label_files
+from .annotations import annotated_rows, is_label_file, label_files, name_unread_texts
 from .classes import folder_rows
-from .folders import audio_files
+from .folders import audio_files, is_audio
 from .messages import COMMAND, UserError, remembering, tell
 from .sources import SAVEE_GUIDE, SOURCES
 from .spreadsheet import csv_rows
@@ -103,6 +103,7 @@ def _listed_rows(folder: Path, labels: Path) -> list[layouts.Row]:
 def _unlisted_rows(folder: Path) -> list[layouts.Row]:
     """By the label files in it, unless it has class folders and most of its recordings have none."""
     if not (files := label_files(folder)):
+        name_unread_texts([file for file in folder.iterdir() if is_audio(file)])
         return folder_rows(folder)
     recordings = audio_files(folder)
     if 2 * len(files) > len(recordings) or len({recording.parent for recording in recordings}) < 2:

@@ -30,6 +30,7 @@ def loaded(folder, files, dataset="", labels=None):
             RAVEN + "1\tWaveform 1\t1\t1.5\t2.25\t0\t9\towl\n1\tSpectrogram 1\t1\t1.5\t2.25\t0\t9\towl\n"
             "2\tSpectrogram 1\t1\t61\t63\t0\t9\tred fox\n3\tSpectrogram 1\t1\t70\t71\t0\t9\t\n",
         ),
+        ("night 1.txt", "1.5E+00\t2.25e0\towl\n61\t63\tred fox\n"),
         ("night 1.txt", "Start\tEnd\tLabel\n1.5\t2.25\towl\n61\t63\tred fox\n"),
         (
             "night 1.txt",
@@ -76,6 +77,12 @@ def test_a_row_without_times_among_marks_is_refused(tmp_path):
 
 def test_a_mark_that_starts_before_the_recording_starts_with_it(tmp_path):
     assert loaded(tmp_path, {"night 1.txt": "-0.023\t2\towl"}) == [("night 1.wav#t=0.000,2.000", "owl")]
+
+
+def test_the_only_label_file_is_named_if_it_cannot_be_read(tmp_path, capsys):
+    with pytest.raises(UserError, match="no class folders"):
+        loaded(tmp_path, {"night 1.txt": "1;2;owl"})
+    assert "night 1.txt was not read" in capsys.readouterr().err
 
 
 def test_a_label_file_that_cannot_be_read_is_named(tmp_path, capsys):
