@@ -19,6 +19,7 @@ from .ensemble import Ensemble
 from .estimator import AudioEstimator, check_sizes
 from .feature_classifiers import FeatureClassifier, FeatureRidge, FeatureSVM
 from .kernels import GatedModel, KernelModel
+from .probes import Probes
 from .sureness import Likeness
 from .svm import DuelPoints, SupportVectors
 
@@ -30,9 +31,10 @@ SCALINGS: dict[str, Any] = {
     "log": scaling.log_scale,
     "decibels": scaling.scaled_decibels,
 }
-KERNEL_MODELS: dict[Any, Any] = {
+HEADS: dict[Any, Any] = {
     KernelModel: FeatureRidge,
     GatedModel: FeatureRidge,
+    Probes: FeatureRidge,
     SupportVectors: FeatureSVM,
     DuelPoints: FeatureSVM,
 }
@@ -143,8 +145,8 @@ def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
         features = learn.Whisper(encoder or recipe["encoder"])
         if features.weights.content != description["encoder_sha256"]:
             raise UserError(f"It was trained on other weights than those of {features.encoder}.")
-    [kind] = [each for each in KERNEL_MODELS if {field.name for field in fields(each)} == set(arrays)]
-    kernel = KERNEL_MODELS[kind](features=features, **common)
+    [kind] = [each for each in HEADS if {field.name for field in fields(each)} == set(arrays)]
+    kernel = HEADS[kind](features=features, **common)
     kernel.model_ = kind(**{**arrays, "layer": int(arrays["layer"])})
     return kernel
 

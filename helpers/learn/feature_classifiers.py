@@ -15,7 +15,7 @@ from ..sound.features import mfcc_statistics, rich_statistics
 from ..sound.recording import Recording
 from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
-from . import ridge, svm
+from . import probes, ridge, svm
 from .estimator import SLICING, SPECTROGRAM, AudioEstimator, Examples, cut
 from .extraction import Encoder, Features, extract
 from .kernels import KernelModel
@@ -31,7 +31,7 @@ ROWS_WITH_COPIES = 4000  # a small set gets more copies, up to this
 
 class FeatureClassifier(AudioEstimator):
     features: Features
-    model_: KernelModel
+    model_: KernelModel | probes.Probes
 
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
         return self.hear(snippets)[0]
@@ -55,7 +55,7 @@ class FeatureClassifier(AudioEstimator):
     def _rows(self, snippets: list[Snippet]) -> np.ndarray:
         features = self.features
         if isinstance(features, Encoder) and not snippets[0].recording.key:  # the cache holds every layer
-            features = partial(features.up_to, self.model_.layer)
+            features = partial(features.up_to, self.model_.last_layer)
         return extract(snippets, features)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -84,13 +84,15 @@ class FeatureSVM(FeatureClassifier):
         examples = self.examples(recordings, table, self.slicing)
         features = extract(examples.snippets, self.features)
         if features.shape[1] > 1:
-            raise UserError("These features have several layers. FeatureRidge can choose among them.")
+            raise UserError("These features have several layers. FeatureRidge can weigh them.")
         self.model_ = svm.fit(features, examples.classes, examples.weights(), self.C)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class FeatureRidge(FeatureClassifier):
-    """Kernel ridge regression. It chooses its layer and its alpha on validation folds, listed in `trials_`.
+    """Kernel ridge regression or, on features with several layers, a weighted sum of linear ones.
+
+    It chooses its alpha, and the layers' weights, on validation folds. `trials_` lists their scores.
 
     >>> FeatureRidge(protocol="strict").fit(table, table["label"]).trials_
     """
@@ -109,14 +111,19 @@ class FeatureRidge(FeatureClassifier):
         classes, weights = examples.classes, examples.weights()
         folds = validation_folds(table, self.protocol, self.random_state or 0)
         masks = [(np.isin(examples.owners, fit), np.isin(examples.owners, held)) for fit, held in folds]
-        self.trials_ = ridge.validate(features, classes, weights, masks, self.alphas)
-        chosen = self.trials_.loc[self.trials_["val_loss"].idxmin()]
-        model = KernelModel.scaled_to(features, int(chosen["layer"]))
+        validation, originals = ridge.Validation(classes, weights, masks), len(features)
         for number, copies in enumerate(self._to_degrade(examples)):
             features = np.concatenate([features, extract(copies.snippets, self.features, number)])
             classes = np.concatenate([classes, copies.classes])
             weights = np.concatenate([weights, COPY_WEIGHT * copies.weights()])
-        self.model_ = ridge.fit(model, features, classes, weights, chosen, len(examples.snippets))
+        if features.shape[1] > 1:
+            self.trials_, alpha, shares = probes.validate(features, validation, self.alphas)
+            self.model_ = probes.fit(features, classes, weights, alpha, shares)
+        else:
+            self.trials_ = ridge.validate(features, validation, self.alphas)
+            chosen = self.trials_.loc[self.trials_["val_loss"].idxmin()]
+            model = KernelModel.scaled_to(features[:originals], layer=0)
+            self.model_ = ridge.fit(model, features, classes, weights, chosen, originals)
 
     def precompute(self, X: Any) -> None:
         super().precompute(X)

@@ -27,6 +27,10 @@ class KernelModel:
         model = cls(layer, values.mean(axis=0), values.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
         return replace(model, examples=model.standardise(features))
 
+    @property
+    def last_layer(self) -> int:
+        return self.layer
+
     def probabilities(self, features: np.ndarray) -> np.ndarray:
         """(snippets, layers, values) to (snippets, classes)."""
         chunks = (self.standardise(features[rows]) for rows in gen_batches(len(features), ROWS_AT_ONCE))
@@ -36,8 +40,7 @@ class KernelModel:
         return similarity @ self.weights
 
     def standardise(self, features: np.ndarray) -> np.ndarray:
-        """The clipping keeps one odd value, such as a band that a codec cut, from outweighing the rest."""
-        return ((features[:, self.layer] - self.mean) / self.spread).clip(-4, 4)
+        return standardised(features[:, self.layer], self.mean, self.spread)
 
     def similarity(self, rows: np.ndarray) -> np.ndarray:
         """scikit-learn's `rbf_kernel` with gamma = 1 / (2 x values), which is far slower on a single clip."""
@@ -66,6 +69,11 @@ class GatedModel(KernelModel):
         cleanness = np.interp(similarity @ self.gate_weights, [0.25, 0.6], [0, 1])[:, None]
         clean = similarity[:, : len(self.clean_weights)] @ self.clean_weights
         return cleanness * clean + (1 - cleanness) * (similarity @ self.weights)
+
+
+def standardised(values: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """The clipping keeps one odd value, such as a band that a codec cut, from outweighing the rest."""
+    return ((values - mean) / spread).clip(-4, 4)
 
 
 def _half_squares(x: np.ndarray) -> np.ndarray:

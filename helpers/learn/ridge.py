@@ -7,9 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import scipy.linalg
-import sklearn
 from scipy.special import softmax
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.utils import gen_batches
 
 from .kernels import GatedModel, KernelModel
@@ -23,26 +21,39 @@ MOST_ROWS_TO_VALIDATE_ON = 1500  # a kernel method costs the cube of its rows
 MOST_EXAMPLES = 5000  # that a model keeps, to compare new snippets with
 
 
-def validate(
-    features: np.ndarray, classes: np.ndarray, weights: np.ndarray, folds: list[Fold], alphas: Sequence[float]
-) -> pd.DataFrame:
-    """The validation scores of each layer and regularisation strength. `folds` hold masks of the rows."""
-    rows = np.union1d(draw_rows(weights, MOST_ROWS_TO_VALIDATE_ON), [np.argmax(side) for side in folds[0]])
-    folds = [(fit[rows], held[rows]) for fit, held in folds if fit[rows].any() and held[rows].any()]
-    features, targets, weights = features[rows], _targets(classes, rows), weights[rows]
-    held_rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
-    trials = []
-    for layer in range(features.shape[1]):
-        model = KernelModel.scaled_to(features, layer)
-        kernel = model.similarity(model.examples)
-        for alpha in alphas:
-            outputs = [
-                kernel[held][:, fit] @ solve(kernel[fit][:, fit], targets[fit], weights[fit], alpha)
-                for fit, held in folds
-            ]
-            scores = _score(np.concatenate(outputs), targets[held_rows] > 0, weights[held_rows])
-            trials.append({"layer": layer, "alpha": alpha, **scores})
-    return pd.DataFrame(trials)
+class Validation:
+    """Cross-validation on a sample of the rows. `folds` hold masks of all the rows."""
+
+    def __init__(self, classes: np.ndarray, weights: np.ndarray, folds: list[Fold]) -> None:
+        one_of_each_side = [np.argmax(side) for side in folds[0]]
+        self.rows = np.union1d(draw_rows(weights, MOST_ROWS_TO_VALIDATE_ON), one_of_each_side)
+        sides = [(np.flatnonzero(fit[self.rows]), np.flatnonzero(held[self.rows])) for fit, held in folds]
+        self.folds = [(fit, held) for fit, held in sides if len(fit) and len(held)]
+        self.targets, self.weights = targets_of(classes, self.rows), weights[self.rows]
+        held_rows = np.concatenate([held for _, held in self.folds])
+        self.truth, self.held_weights = self.targets[held_rows] > 0, self.weights[held_rows]
+
+    def outputs(self, kernel: np.ndarray, alpha: float) -> np.ndarray:
+        """From the similarities of `rows` to the outputs for each fold's held-out rows."""
+        outputs = []
+        for fit, held in self.folds:
+            solution = solve(kernel[fit][:, fit], self.targets[fit], self.weights[fit], alpha)
+            outputs.append(kernel[held][:, fit] @ solution)
+        return np.concatenate(outputs)
+
+    def score(self, outputs: np.ndarray) -> dict[str, float]:
+        chances = np.array([softmax(outputs * sharpness, axis=1)[self.truth] for sharpness in SHARPNESSES])
+        losses = np.average(-np.log(chances + 1e-9), axis=1, weights=self.held_weights)
+        accuracy = np.average(outputs.argmax(axis=1) == self.truth.argmax(axis=1), weights=self.held_weights)
+        return {"sharpness": SHARPNESSES[losses.argmin()], "val_loss": losses.min(), "val_accuracy": accuracy}
+
+
+def validate(features: np.ndarray, validation: Validation, alphas: Sequence[float]) -> pd.DataFrame:
+    """The validation scores of each regularisation strength."""
+    model = KernelModel.scaled_to(features[validation.rows], layer=0)
+    kernel = model.similarity(model.examples)
+    scores = [validation.score(validation.outputs(kernel, alpha)) for alpha in alphas]
+    return pd.DataFrame([{"layer": 0, "alpha": a, **each} for a, each in zip(alphas, scores, strict=True)])
 
 
 def fit(
@@ -61,12 +72,12 @@ def fit(
     drawn = draw_rows(weights, MOST_EXAMPLES)
     examples = model.standardise(features[drawn])
     model = replace(model, examples=examples[drawn < originals])
-    clean = _regress(model, features[:originals], partial(_targets, classes), weights[:originals], alpha)
+    clean = _regress(model, features[:originals], partial(targets_of, classes), weights[:originals], alpha)
     if originals == len(features):
         return replace(model, weights=clean * sharpness)
 
     def class_and_gate(rows: Rows) -> np.ndarray:
-        return np.c_[_targets(classes, rows), np.arange(len(classes))[rows] < originals]
+        return np.c_[targets_of(classes, rows), np.arange(len(classes))[rows] < originals]
 
     solution = _regress(replace(model, examples=examples), features, class_and_gate, weights, alpha)
     robust, gate = solution[:, :-1] * sharpness, solution[:, -1]
@@ -84,9 +95,12 @@ def _regress(
 
 
 def solve(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, alpha: float) -> np.ndarray:
-    weights = np.minimum(weights, 1000 * alpha).astype(np.float32)  # float32 needs that much regularisation
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        return KernelRidge(alpha, kernel="precomputed").fit(kernel, targets, weights).dual_coef_
+    """What scikit-learn's `KernelRidge` does, whose checks take longer than a small fold's solution."""
+    ridge = np.maximum(alpha / weights, 1e-3)  # float32 needs that much regularisation
+    left = kernel.astype(np.float32)
+    left[np.diag_indices_from(left)] += ridge
+    factor = scipy.linalg.cho_factor(left.T, overwrite_a=True, check_finite=False)
+    return scipy.linalg.cho_solve(factor, targets, check_finite=False)
 
 
 def _nystroem(
@@ -110,19 +124,12 @@ def _nystroem(
     return scipy.linalg.cho_solve(scipy.linalg.cho_factor(left, overwrite_a=True), right)
 
 
-def _score(outputs: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> dict[str, float]:
-    chances = np.array([softmax(outputs * sharpness, axis=1)[truth] for sharpness in SHARPNESSES])
-    losses = np.average(-np.log(chances + 1e-9), axis=1, weights=weights)
-    accuracy = np.average(outputs.argmax(axis=1) == truth.argmax(axis=1), weights=weights)
-    return {"sharpness": SHARPNESSES[losses.argmin()], "val_loss": losses.min(), "val_accuracy": accuracy}
-
-
 def draw_rows(weights: np.ndarray, most: int) -> np.ndarray:
     """At most so many rows, the weightier ones first, so that a small class keeps its few."""
     lots = np.random.default_rng(0).exponential(size=len(weights)) / weights
     return np.sort(np.argsort(lots)[:most])
 
 
-def _targets(classes: np.ndarray, rows: Rows) -> np.ndarray:
+def targets_of(classes: np.ndarray, rows: Rows) -> np.ndarray:
     count = classes.max() + 1
     return np.eye(count, dtype=np.float32)[classes[rows]] - np.float32(1 / count)

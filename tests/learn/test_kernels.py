@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
-from helpers.learn import ridge, svm
+from helpers.learn import probes, ridge, svm
 from helpers.learn.kernels import KernelModel
 
 
@@ -86,5 +86,20 @@ def test_validation_finds_the_layer_that_holds_the_label():
     x = np.random.default_rng(0).normal(size=(120, 4, 10)).astype(np.float32)
     x[:, 2, :3] += 4 * np.eye(3)[classes]
     early = np.arange(120) < 60
-    trials = ridge.validate(x, classes, np.ones(120), [(early, ~early)], [0.1]).set_index("layer")
-    assert trials["val_loss"].idxmin() == 2 and trials["val_accuracy"].gt(0.6).tolist() == [0, 0, 1, 0]
+    trials = probes.validate(x, ridge.Validation(classes, np.ones(120), [(early, ~early)]), [0.1])[0]
+    assert trials["weight"][2] > 0.6 and trials["val_accuracy"].gt(0.6).tolist() == [0, 0, 1, 0]
+
+
+def test_probes_join_what_different_layers_know():
+    """One layer tells odd classes from even, and another low from high. Either alone gets half right."""
+    classes = np.arange(400) % 4
+    x = np.random.default_rng(0).normal(size=(400, 4, 10)).astype(np.float32)
+    x[:, 0, 0] += 8 * (classes % 2)
+    x[:, 2, 9] += 8 * (classes // 2)
+    x[:, 3] = 0
+    known, early = slice(200), np.arange(200) < 100
+    validation = ridge.Validation(classes[known], np.ones(200), [(early, ~early), (~early, early)])
+    trials, alpha, shares = probes.validate(x[known], validation, [0.1, 1000])
+    model = probes.fit(x[known], classes[known], np.ones(200), alpha, shares)
+    assert trials["val_accuracy"].max() < 0.65 and alpha == 0.1 and model.last_layer == 2
+    assert np.mean(model.probabilities(x[200:]).argmax(axis=1) == classes[200:]) > 0.95
