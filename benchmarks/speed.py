@@ -17,6 +17,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -26,6 +27,7 @@ from soundscapes import EVENTS, RATE, soundscape
 
 import data_download
 from helpers import course, sound
+from helpers.jobs.parallel import in_threads
 from helpers.learn.splits import share_out
 
 HERE = Path(__file__).parent
@@ -57,14 +59,15 @@ def measure(name: str, *command: object, show: bool = False) -> str:
     return text
 
 
-def mp3s(work: Path) -> Path:
-    """Every tenth track as a 44.1 kHz stereo MP3."""
-    for row in data_download.load("gtzan")[::10].itertuples():
-        samples = sound.load_audio(row.path, rate=44_100)
-        (work / "mp3" / row.label).mkdir(parents=True, exist_ok=True)
-        soundfile.write(
-            work / "mp3" / row.label / f"{row.Index}.mp3", np.c_[samples, samples / 2] * 0.8, 44_100
-        )
+def mp3s(work: Path, every: int = 10) -> Path:
+    """Every so many tracks as 44.1 kHz stereo MP3s."""
+
+    def encode(row: Any) -> None:
+        samples, folder = sound.load_audio(row.path, rate=44_100), work / "mp3" / row.label
+        folder.mkdir(parents=True, exist_ok=True)
+        soundfile.write(folder / f"{row.Index}.mp3", np.c_[samples, samples / 2] * 0.8, 44_100)
+
+    in_threads(encode, list(data_download.load("gtzan")[::every].itertuples()), "Encoding", local=True)
     return work / "mp3"
 
 
@@ -81,7 +84,7 @@ def prepare(work: Path) -> None:
     subprocess.run(
         [*map(str, PLAIN), "snippet_loop", str(SAVEE)], capture_output=True, check=True
     )  # compiles
-    for name, folder in {"GTZAN": GTZAN, "stereo MP3": mp3s(work), "SAVEE": SAVEE}.items():
+    for name, folder in {"GTZAN": GTZAN, "stereo MP3": mp3s(work, every=1), "SAVEE": SAVEE}.items():
         measure(f"{name}: librosa loop", *PLAIN, "snippet_loop", folder)
         for state in ("cold", "warm"):
             measure(f"{name}: prepare, {state}", *OURS, "prepare", folder, "--out", work / "out")

@@ -1,7 +1,6 @@
 """Temperature scaling (Guo et al. 2017): of the answers that are given 80%, about 80% should be right."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
 TEMPERATURES = (0.01, 100)
@@ -17,6 +16,8 @@ def best_temperature(probabilities: np.ndarray, classes: np.ndarray) -> float:
 
     Half an imaginary mistake is shared among them, or four right out of four would mean certainty.
     """
+    from scipy.optimize import minimize_scalar  # Prediction can do without.
+
     right = np.arange(probabilities.shape[1]) == classes[:, None]
     runner_up = np.where(right, -1, probabilities).argmax(axis=1)
     doubt = 0.5 / (len(classes) + 1)

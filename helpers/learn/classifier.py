@@ -1,8 +1,12 @@
 """A trained estimator as its user meets it: a file or an array in, a prediction out."""
 
-from collections.abc import Iterable, Iterator
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
@@ -15,13 +19,13 @@ from data_download import UserError, audio_files
 from ..jobs.parallel import in_threads
 from ..sound.blocks import Block
 from ..sound.decode import UnreadableAudio, array_blocks, file_blocks
-from ..sound.recording import temporary_recording
-from ..sound.snippets import sounding_snippets
+from ..sound.recording import Recording, temporary_recording
 from . import detection, storage, sureness
 from .calibration import tempered
-from .estimator import AudioEstimator, in_chunks
+from .estimator import AudioEstimator, cut, in_chunks
 
 Paths = str | Path | Iterable[str | Path]
+GROUP_BYTES, MOST_FILES_A_GROUP = 2**22, 16
 
 
 @dataclass(frozen=True)
@@ -74,22 +78,12 @@ class Classifier:
         path = str(audio) if isinstance(audio, str | Path) else None
         blocks = file_blocks(path) if path is not None else _array_blocks(audio, rate)
         with temporary_recording(blocks, self.estimator.spectrogram) as recording:
-            if recording.silent:
-                return Prediction(path, problem="silent")
-            snippets = sounding_snippets(recording, self.estimator.voting)
-            chunks, likenesses = zip(*map(self.estimator.hear, in_chunks(snippets)), strict=True)
-        probabilities = np.concatenate(chunks, dtype=float)
-        starts = pd.Index([snippet.start_seconds for snippet in snippets], name="start")
-        timeline = pd.DataFrame(tempered(probabilities, self.estimator.temperature_), starts, self.labels)
-        vote, familiarity = self.estimator.vote(probabilities, np.concatenate(likenesses))
-        scores = dict(zip(self.labels, vote.tolist(), strict=True))
-        unsure = sureness.is_unsure(vote, familiarity, threshold)
-        return Prediction(path, self.labels[vote.argmax()], scores, None, timeline, unsure, familiarity)
+            return self._judge([path], [recording], threshold)[0]
 
     def predict_all(self, paths: Paths, *, threshold: float | None = None) -> list[Prediction]:
         """Classify files and everything in folders. An unreadable file does not stop the others."""
         predict = partial(self._predict_or_explain, threshold=sureness.checked(threshold))
-        return in_threads(predict, files_in(paths), "Classifying", local=True)
+        return list(chain(*in_threads(predict, _in_groups(files_in(paths)), "Classifying", local=True)))
 
     def detect(
         self, audio: Paths | np.ndarray, rate: int | None = None, *, threshold: float | None = None
@@ -111,13 +105,66 @@ class Classifier:
         """Write one file, under exactly this name, that `helpers.load` reads."""
         storage.save(self.estimator, Path(path))
 
-    def _predict_or_explain(self, file: Path, threshold: float) -> Prediction:
-        try:
-            return self.predict(file, threshold=threshold)
-        except UnreadableAudio as error:
-            return Prediction(str(file), problem=error.cause)
-        except OSError as error:  # a long file's spectrogram waits on disk
-            return Prediction(str(file), problem=f"cannot write to {gettempdir()}: {error.strerror}")
+    def _predict_or_explain(self, files: list[Path], threshold: float) -> list[Prediction]:
+        recordings, answers = {}, {}
+        with ExitStack() as opened:
+            for path in dict.fromkeys(map(str, files)):
+                try:
+                    reading = temporary_recording(file_blocks(path), self.estimator.spectrogram)
+                    recordings[path] = opened.enter_context(reading)
+                except UnreadableAudio as error:
+                    answers[path] = Prediction(path, problem=error.cause)
+                except OSError as error:  # a long file's spectrogram waits on disk
+                    problem = f"cannot write to {gettempdir()}: {error.strerror}"
+                    answers[path] = Prediction(path, problem=problem)
+            judged = self._judge(list(recordings), list(recordings.values()), threshold)
+        answers.update(zip(recordings, judged, strict=True))
+        return [answers[str(file)] for file in files]
+
+    def _judge(self, paths: Sequence[Any], recordings: list[Recording], threshold: float) -> list[Prediction]:
+        """The snippets of all these recordings are classified together, which is quicker than in turn."""
+        snippets, owners = cut(recordings, self.estimator.voting)
+        if not snippets:
+            return [Prediction(path, problem="silent") for path in paths]
+        heard = zip(*map(self.estimator.hear, in_chunks(snippets)), strict=True)
+        probabilities, likenesses = (np.concatenate(chunks, dtype=float) for chunks in heard)
+        starts = np.array([snippet.start_seconds for snippet in snippets])
+        predictions = []
+        for owner, path in enumerate(paths):
+            own = owners == owner
+            predictions.append(self._vote(path, starts[own], probabilities[own], likenesses[own], threshold))
+        return predictions
+
+    def _vote(
+        self,
+        path: Any,
+        starts: np.ndarray,
+        probabilities: np.ndarray,
+        likenesses: np.ndarray,
+        threshold: float,
+    ) -> Prediction:
+        if not len(starts):
+            return Prediction(path, problem="silent")
+        calibrated = tempered(probabilities, self.estimator.temperature_)
+        timeline = pd.DataFrame(calibrated, pd.Index(starts, name="start"), self.labels)
+        vote, familiarity = self.estimator.vote(probabilities, likenesses)
+        scores = dict(zip(self.labels, vote.tolist(), strict=True))
+        unsure = sureness.is_unsure(vote, familiarity, threshold)
+        return Prediction(path, self.labels[vote.argmax()], scores, None, timeline, unsure, familiarity)
+
+
+def _in_groups(files: list[Path]) -> list[list[Path]]:
+    """Small files go together. A large one stays alone, so that the cores share the work evenly."""
+    groups: list[list[Path]] = []
+    load = math.inf
+    for file in files:
+        size = max(os.path.getsize(file) if os.path.isfile(file) else 0, GROUP_BYTES / MOST_FILES_A_GROUP)
+        if load + size > GROUP_BYTES:
+            groups.append([])
+            load = 0
+        groups[-1].append(file)
+        load += size
+    return groups
 
 
 def files_in(paths: Paths) -> list[Path]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-import av
 import numpy as np
 import pandas as pd
 
@@ -113,6 +112,8 @@ def _counted(blocks: Iterable[Block], advance: Callable[[int], None]) -> Iterato
 
 def _minutes(file: Path) -> float:
     """What its header claims, which is good enough for a progress bar."""
+    import av  # which `predict` can do without, on a WAV file
+
     with suppress(Exception), open(file, "rb") as stream, open_container(stream) as container:
         return (getattr(container, "duration", 0) or 0) / av.time_base / 60
     return 0

@@ -70,7 +70,7 @@ def validate(
 def fit(
     features: np.ndarray, classes: np.ndarray, weights: np.ndarray, alpha: float, shares: np.ndarray
 ) -> Probes:
-    from sklearn.linear_model import Ridge  # Prediction can do without, and starts sooner.
+    from sklearn.linear_model import Ridge  # Prediction can do without.
 
     layers = np.flatnonzero(shares.any(axis=1)).max() + 1
     mean, spread = features[:, :layers].mean(axis=0), features[:, :layers].std(axis=0) + 1e-3

@@ -18,7 +18,7 @@ Targets = Callable[[Rows], np.ndarray]  # made when asked for, since there may b
 
 SHARPNESSES = np.geomspace(1, 30, 16)  # the outputs are multiplied by one of these before the softmax
 MOST_ROWS_TO_VALIDATE_ON = 1500  # a kernel method costs the cube of its rows
-MOST_EXAMPLES = 5000  # that a model keeps, to compare new snippets with
+MOST_EXAMPLES = 5000  # that a model keeps of a large set, to compare new snippets with
 
 
 class Validation:
@@ -69,7 +69,8 @@ def fit(
     The rows after the first `originals` are degraded copies.
     """
     alpha, sharpness = chosen["alpha"], np.float32(chosen["sharpness"])
-    drawn = draw_rows(weights, MOST_EXAMPLES)
+    few = len(features) <= 1.4 * MOST_EXAMPLES  # To leave out so few would take longer than to keep them.
+    drawn = np.arange(len(features)) if few else draw_rows(weights, MOST_EXAMPLES)
     examples = model.standardise(features[drawn])
     model = replace(model, examples=examples[drawn < originals])
     clean = _regress(model, features[:originals], partial(targets_of, classes), weights[:originals], alpha)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from sklearn.svm import SVC
 
 from .kernels import KernelModel
 
@@ -47,6 +46,8 @@ class DuelPoints(KernelModel):
 
 def fit(features: np.ndarray, classes: np.ndarray, weights: np.ndarray, C: float) -> SupportVectors:
     """Large classes are dealt out among several fits, whose margins are averaged."""
+    from sklearn.svm import SVC  # Prediction can do without.
+
     scaled = KernelModel.scaled_to(features, layer=0)
     members = [np.flatnonzero(classes == each) for each in range(classes.max() + 1)]
     hands = np.array([math.ceil(len(rows) / MOST_ROWS_A_CLASS) for rows in members])

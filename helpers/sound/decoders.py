@@ -142,6 +142,20 @@ def _gathered(frames: Iterable[Any]) -> Iterator[Block]:
         first = next(alike)
         rate = rate or first.sample_rate
         gather = av.AudioResampler(format="flt", rate=rate, frame_size=BLOCK_SAMPLES)
-        for frame in chain([first], alike, [None]):
+        for frame in chain(_joined(chain([first], alike)), [None]):
             for block in gather.resample(frame):
                 yield mono(block.to_ndarray().reshape(block.samples, -1)), rate
+
+
+def _joined(frames: Iterable[Any]) -> Iterator[Any]:
+    """A few long frames in place of many short ones, each of which would keep the other threads waiting."""
+    import av
+
+    waiting = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or a gap in the times would be refused
+        waiting.write(frame)
+        if waiting.samples >= BLOCK_SAMPLES:
+            yield waiting.read()
+    if waiting.samples:
+        yield waiting.read()

@@ -76,7 +76,7 @@ def read_all(paths: Iterable[Any], spectrogram: Spectrogram | None) -> list[Reco
     paths, by_file = list(paths), defaultdict(list)
     for path in paths:
         by_file[file_and_times(path)[0]].append(path)
-    code = code_hash(_survey, file_blocks, Spectrogram, spectrogram and vars(spectrogram))
+    code = code_hash(_survey, _hashed, file_blocks, Spectrogram, spectrogram and vars(spectrogram))
     read = partial(_read_each, spectrogram=spectrogram, code=code)
     found = {}
     for of_one_file in in_threads(read, list(by_file.values()), "Reading audio"):
@@ -87,7 +87,7 @@ def read_all(paths: Iterable[Any], spectrogram: Spectrogram | None) -> list[Reco
 @contextmanager
 def temporary_recording(blocks: Iterable[Block], spectrogram: Spectrogram) -> Iterator[Recording]:
     """The same for audio that is heard once and leaves nothing in the cache."""
-    facts: dict[str, Any] = {}
+    facts: dict[str, Any] = {"audio": "0"}  # It is compared with no other, so it needs no hash.
     with SpooledTemporaryFile(max_size=2**24) as file:
         for chunk in _survey(blocks, spectrogram, facts):
             file.write(chunk)
@@ -119,7 +119,8 @@ def _read(
         facts = cache.read_note(entry)
         if facts is None:
             facts = {}
-            cache.write(entry, _survey(_blocks_of(file, cutter), spectrogram, facts), facts)
+            blocks = _hashed(_blocks_of(file, cutter), facts)
+            cache.write(entry, _survey(blocks, spectrogram, facts), facts)
     except UnreadableAudio as error:
         return error
     facts.pop("bytes", None)
@@ -145,18 +146,25 @@ def _blocks_of(file: File, cutter: Cutter) -> Iterator[Block]:
         raise UnreadableAudio(file, "it changed while the job was running")
 
 
+def _hashed(blocks: Iterable[Block], facts: dict) -> Iterator[Block]:
+    """The same blocks. Their hash goes into `facts`."""
+    digest = hashlib.sha256()
+    for samples, rate in blocks:
+        digest.update(samples.data)
+        yield samples, rate
+    facts["audio"] = f"{digest.hexdigest()[:24]}@{rate}"
+
+
 def _survey(blocks: Iterable[Block], spectrogram: Spectrogram | None, facts: dict) -> Iterator[bytes]:
     """Yield the spectrogram's bytes, and fill in `facts` on the way."""
 
     def watched() -> Iterator[Block]:
-        digest, count, swing = hashlib.sha256(), 0, 0.0
+        count, swing = 0, 0.0
         for samples, rate in blocks:
-            digest.update(samples.data)
             count += len(samples)
             swing = max(swing, float(np.ptp(samples)) / 2)
             yield samples, rate
-        audio = f"{digest.hexdigest()[:24]}@{rate}"
-        facts.update(seconds=count / rate, rate=rate, audio=audio, silent=swing < SILENT_AMPLITUDE)
+        facts.update(seconds=count / rate, rate=rate, silent=swing < SILENT_AMPLITUDE)
 
     if spectrogram is None:
         for _ in watched():

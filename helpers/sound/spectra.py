@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-import librosa
 import numpy as np
 import scipy.fft
 
 from data_download import UserError
 
+from . import mel
 from .blocks import RATES_HZ
 
-FRAMES_AT_ONCE = 64  # few enough to stay in the processor's cache
+SAMPLES_AT_ONCE = 2**18  # in the frames of one transform: few enough to stay in the processor's cache
 LIMITS = {"rate": RATES_HZ, "n_fft": (16, 65_536), "hop": (1, 65_536), "n_mels": (1, 1024)}
 MOST_VALUES_A_SECOND = 2**20  # stored; the genre article has 4,307
 MOST_SAMPLES_A_SECOND = 2**25  # transformed, with their overlap
@@ -71,15 +71,15 @@ ARTICLE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=100) 
 def power_blocks(blocks: Iterable[np.ndarray], spectrogram: Spectrogram) -> Iterator[np.ndarray]:
     """The power in each (frame, band), a few frames at a time, of samples that are at `spectrogram.rate`."""
     n_fft, hop = spectrogram.n_fft, spectrogram.hop
-    window = _window(spectrogram)
+    window, at_once = _window(spectrogram), SAMPLES_AT_ONCE // n_fft
     waiting, skip = np.zeros(n_fft // 2, np.float32), 0  # padding at both ends centres the frames
     for block in chain(blocks, [np.zeros(n_fft - n_fft // 2, np.float32)]):
         waiting, skip = np.concatenate([waiting, block[skip:]]), max(0, skip - len(block))
         if len(waiting) < n_fft:
             continue
         frames = np.lib.stride_tricks.sliding_window_view(waiting, n_fft)[::hop]
-        for start in range(0, len(frames), FRAMES_AT_ONCE):
-            power = np.abs(scipy.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * window))
+        for start in range(0, len(frames), at_once):
+            power = np.abs(scipy.fft.rfft(frames[start : start + at_once] * window))
             power *= power
             yield _to_bands(power, spectrogram)
         used = len(frames) * hop
@@ -95,7 +95,7 @@ def _to_bands(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _mel_centres(n_mels: int, rate: int) -> np.ndarray:
-    return librosa.mel_frequencies(n_mels + 2, fmax=rate / 2)[1:-1]
+    return mel.corners_hz(n_mels, rate)[1:-1]
 
 
 @lru_cache(maxsize=16)
@@ -105,14 +105,19 @@ def _widths(spectrogram: Spectrogram) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _window(spectrogram: Spectrogram) -> np.ndarray:
-    window = librosa.filters.get_window(spectrogram.window, spectrogram.n_fft)
+    if spectrogram.window == "hann":
+        window = np.hanning(spectrogram.n_fft + 1)[:-1]
+    else:
+        from scipy.signal import get_window  # which is slow to import
+
+        window = get_window(spectrogram.window, spectrogram.n_fft)
     return (window * spectrogram.full_scale).astype(np.float32)
 
 
 @lru_cache(maxsize=16)
 def _mel_strips(spectrogram: Spectrogram) -> list[tuple[slice, np.ndarray]]:
-    """librosa's mel filters, in strips that leave out most of their zeros."""
-    filters = librosa.filters.mel(sr=spectrogram.rate, n_fft=spectrogram.n_fft, n_mels=spectrogram.bands).T
+    """The mel filters, in strips that leave out most of their zeros."""
+    filters = mel.filters(spectrogram.bands, spectrogram.rate, spectrogram.n_fft)
     strips = []
     for first in range(0, spectrogram.bands, 16):
         used = np.flatnonzero(filters[:, first : first + 16].any(axis=1))

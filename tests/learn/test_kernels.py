@@ -62,7 +62,7 @@ def test_kernel_ridge_in_arrays_gives_scikit_learns_outputs():
     np.testing.assert_allclose(model.probabilities(new), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("most", [5000, 150])
+@pytest.mark.parametrize("most", [5000, 140])
 def test_copies_help_on_degraded_rows_and_cost_clean_rows_nothing(most, monkeypatch):
     """The copies lose the column that tells the class, and tell it in another."""
     monkeypatch.setattr(ridge, "MOST_EXAMPLES", most)

@@ -87,3 +87,6 @@ classifier.detect("takes")
 assert "tensorflow" not in sys.modules"""
     make_folder(tmp_path / "takes", 3, seconds=0.5)
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    script = "import sys, helpers; helpers.load('model').predict('takes/low/low.00.wav'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
+    assert not {"av", "librosa", "scipy.stats", "scipy.optimize"} & set(loaded)  # Each is slow to import.

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from helpers import learn, sound
+from helpers.sound import mel
 from helpers.sound.recording import read_all
 from helpers.sound.scaling import scaled_decibels
 from helpers.sound.snippets import ARTICLE_SLICING, sounding_snippets
@@ -32,6 +33,13 @@ def test_spectrograms_equal_librosas(recipe, voice):
         expected[librosa.fft_frequencies(sr=f.rate, n_fft=f.n_fft) < f.lowest_hz] = 0
         expected = librosa.feature.melspectrogram(S=expected, sr=f.rate, n_mels=f.n_mels)
     np.testing.assert_allclose(whole(samples, f), expected.T, rtol=2e-3, atol=expected.max() * 1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:Empty filters")
+@pytest.mark.parametrize(("bands", "rate", "n_fft"), [(1, 1000, 16), (80, 16_000, 400), (300, 768_000, 2047)])
+def test_mel_filters_equal_librosas(bands, rate, n_fft):
+    expected = librosa.filters.mel(sr=rate, n_fft=n_fft, n_mels=bands).T
+    np.testing.assert_allclose(mel.filters(bands, rate, n_fft), expected, rtol=1e-5, atol=1e-12)
 
 
 @given(st.integers(1, 5000), st.lists(st.integers(0, 5000), max_size=5), st.sampled_from([64, 255, 700]))
