@@ -21,23 +21,25 @@ def summary(frame: pd.DataFrame, by: list[str], measures: list[str]) -> str:
 
 def scalings(args: argparse.Namespace) -> None:
     epochs = args.epochs or PAPER.xception_epochs
-    cells = run_lesson("05", args.speech, profile="paper", seeds=args.seeds, xception_epochs=epochs)
+    seeds = args.seeds or PAPER.scaling_seeds
+    cells = run_lesson("05", args.speech, profile="paper", scaling_seeds=seeds, xception_epochs=epochs)
     print(summary(cells["scores"], ["scaling"], ["per window", "per recording"]))
     print(f"The largest class, per window: {cells['majority']:.1%}")
 
 
 def batches(args: argparse.Namespace) -> None:
     amounts = {"search_epochs": args.epochs or PAPER.search_epochs, "search_steps": args.steps}
-    cells = run_lesson(
-        "04", args.speech, profile="paper", seeds=args.seeds, batch_sizes=tuple(args.sizes), **amounts
-    )
+    amounts |= {"search_seeds": args.seeds or PAPER.search_seeds, "batch_sizes": tuple(args.sizes)}
+    cells = run_lesson("04", args.speech, profile="paper", **amounts)
     print(summary(cells["by_epochs"], ["scaling", "batch_size"], ["val_accuracy"]))
     print(summary(cells["by_steps"], ["batch_size"], ["val_accuracy"]))
 
 
 def conquer(args: argparse.Namespace) -> None:
     epochs = args.epochs or PAPER.crnn_30s_epochs
-    cells = run_lesson("08", args.music, profile="paper", seeds=args.seeds, crnn_30s_epochs=epochs)
+    cells = run_lesson(
+        "08", args.music, profile="paper", seeds=args.seeds or PAPER.seeds, crnn_30s_epochs=epochs
+    )
     print(summary(cells["rivals"], ["method", "part"], ["accuracy"]))
     print(summary(pd.DataFrame(cells["jingles"]).melt(var_name="jingles"), ["jingles"], ["value"]))
     print(summary(cells["listening"], ["snippets heard", "rule"], ["accuracy"]))
@@ -51,7 +53,7 @@ if __name__ == "__main__":
     experiments = {function.__name__: function for function in (scalings, batches, conquer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", choices=experiments)
-    parser.add_argument("--seeds", type=int, default=PAPER.seeds)
+    parser.add_argument("--seeds", type=int)
     parser.add_argument("--epochs", type=int, help="for conquer, those of the 30 s model")
     parser.add_argument("--steps", type=int, default=PAPER.search_steps)
     parser.add_argument("--sizes", type=int, nargs="+", default=PAPER.batch_sizes)

@@ -25,6 +25,8 @@ AMOUNTS: dict[str, tuple] = {
     "batch_sizes":       ((5, 25),         (5, 20, 60),      (1, 2, 3, 4, *range(5, 486, 20))),
     "search_epochs":     (1,               4,                30),
     "search_steps":      (8,               120,              1000),
+    "search_seeds":      (1,               2,                1),
+    "scaling_seeds":     (1,               2,                5),
     "xception_epochs":   (2,               16,               100),
     "crnn_epochs":       (2,               10,               30),
     "crnn_30s_epochs":   (2,               20,               100),
@@ -50,6 +52,8 @@ class Profile:
     batch_sizes: tuple[int, ...]
     search_epochs: int
     search_steps: int
+    search_seeds: int
+    scaling_seeds: int
     xception_epochs: int
     crnn_epochs: int
     crnn_30s_epochs: int
