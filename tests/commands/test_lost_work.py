@@ -5,12 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 
 import numpy as np
 import psutil
 import pytest
+import soundfile
 
 import helpers
 from data_download import UserError, atomic_path
@@ -87,16 +89,25 @@ def test_a_full_disk_is_named(tmp_path):
 
 
 def test_a_full_disk_costs_only_the_file_that_needs_it(classifier, table, monkeypatch):
-    predict = type(classifier).predict
+    write = tempfile.SpooledTemporaryFile.write
 
-    def full_at_first(self, file, **options):
-        if str(file) == table["path"][0]:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return predict(self, file, **options)
+    def full_at_first(file, content):
+        monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", write)
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(type(classifier), "predict", full_at_first)
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", full_at_first)
     first, second = classifier.predict_all(table["path"][:2])
     assert "No space left" in first.problem and second.label == "high"
+
+
+def test_files_that_are_classified_together_get_their_own_answers(classifier, table, tmp_path):
+    soundfile.write(tmp_path / "silent.wav", np.zeros(8000), 8000)
+    paths = [table["path"][0], tmp_path / "silent.wav", tmp_path / "missing.wav", *table["path"][::2]]
+    answers = classifier.predict_all(paths)
+    assert [each.path for each in answers] == list(map(str, paths))
+    assert answers[1].problem == "silent" and "No such file" in answers[2].problem
+    for each in [answers[0], *answers[3:]]:
+        assert each.scores == pytest.approx(classifier.predict(each.path).scores, abs=1e-4)
 
 
 def test_a_killed_process_leaves_no_worker_and_no_partial_file(tmp_path):
