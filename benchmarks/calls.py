@@ -109,7 +109,7 @@ def libraries(dataset: str) -> None:
 
     track = sound.load_audio(data_download.load(dataset)["path"][0])
     examples = np.random.default_rng(0).normal(size=(6000, 1, 782)).astype(np.float32)
-    kernel = KernelModel.scaled_to(examples, 0)
+    kernel = KernelModel.scaled_to(examples)
     row = kernel.examples[:1]
     network, crops = learn.CropNetwork().new_network(6), np.zeros((5, 96, 80), np.float32)
     with threadpool_limits(1):

@@ -122,7 +122,7 @@ class FeatureRidge(FeatureClassifier):
         else:
             self.trials_ = ridge.validate(features, validation, self.alphas)
             chosen = self.trials_.loc[self.trials_["val_loss"].idxmin()]
-            model = KernelModel.scaled_to(features[:originals], layer=0)
+            model = KernelModel.scaled_to(features[:originals])
             self.model_ = ridge.fit(model, features, classes, weights, chosen, originals)
 
     def precompute(self, X: Any) -> None:

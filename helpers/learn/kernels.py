@@ -21,10 +21,10 @@ class KernelModel:
     weights: np.ndarray
 
     @classmethod
-    def scaled_to(cls, features: np.ndarray, layer: int) -> "KernelModel":
+    def scaled_to(cls, features: np.ndarray) -> "KernelModel":
         """A model with no weights yet, whose examples are these features, standardised."""
-        values = features[:, layer]
-        model = cls(layer, values.mean(axis=0), values.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
+        values = features[:, 0]
+        model = cls(0, values.mean(axis=0), values.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
         return replace(model, examples=model.standardise(features))
 
     @property

@@ -50,7 +50,7 @@ class Validation:
 
 def validate(features: np.ndarray, validation: Validation, alphas: Sequence[float]) -> pd.DataFrame:
     """The validation scores of each regularisation strength."""
-    model = KernelModel.scaled_to(features[validation.rows], layer=0)
+    model = KernelModel.scaled_to(features[validation.rows])
     kernel = model.similarity(model.examples)
     scores = [validation.score(validation.outputs(kernel, alpha)) for alpha in alphas]
     return pd.DataFrame([{"layer": 0, "alpha": a, **each} for a, each in zip(alphas, scores, strict=True)])

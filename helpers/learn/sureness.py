@@ -43,7 +43,7 @@ def fit(
     features: np.ndarray, classes: np.ndarray, owners: np.ndarray, originals: int, folds: list[Fold]
 ) -> Likeness:
     """The rows are the `originals`, then any degraded copies and decoys. The folds hold recordings."""
-    scaled = KernelModel.scaled_to(features[:originals], layer=0)
+    scaled = KernelModel.scaled_to(features[:originals])
     rows = scaled.standardise(features)
     blank = Likeness(0, scaled.mean, scaled.spread, rows, *[np.empty(0)] * 4)
     kernel, targets = blank.similarity(rows), np.eye(classes.max() + 2, dtype=np.float32)[classes]

@@ -48,7 +48,7 @@ def fit(features: np.ndarray, classes: np.ndarray, weights: np.ndarray, C: float
     """Large classes are dealt out among several fits, whose margins are averaged."""
     from sklearn.svm import SVC  # Prediction can do without.
 
-    scaled = KernelModel.scaled_to(features, layer=0)
+    scaled = KernelModel.scaled_to(features)
     members = [np.flatnonzero(classes == each) for each in range(classes.max() + 1)]
     hands = np.array([math.ceil(len(rows) / MOST_ROWS_A_CLASS) for rows in members])
     weights = weights * hands[classes]

@@ -45,7 +45,7 @@ def test_beyond_its_examples_kernel_ridge_learns_from_every_row(monkeypatch):
     x, classes, new = problem(3)
     weights = np.random.default_rng(1).uniform(0.5, 2, 90)
     chosen = pd.Series({"alpha": 0.1, "sharpness": 3})
-    model = ridge.fit(KernelModel.scaled_to(x, 0), x, classes, weights, chosen, originals=90)
+    model = ridge.fit(KernelModel.scaled_to(x), x, classes, weights, chosen, originals=90)
     mapped = Nystroem(gamma=1 / 12, n_components=30).fit(model.examples).transform
     reference = Ridge(0.1, fit_intercept=False).fit(mapped(model.standardise(x)), np.eye(3)[classes], weights)
     expected = softmax(3 * reference.predict(mapped(model.standardise(new))), axis=1)
@@ -56,7 +56,7 @@ def test_kernel_ridge_in_arrays_gives_scikit_learns_outputs():
     x, classes, new = problem(3)
     weights = np.random.default_rng(1).uniform(0.5, 2, 90)
     chosen = pd.Series({"alpha": 0.1, "sharpness": 3})
-    model = ridge.fit(KernelModel.scaled_to(x, 0), x, classes, weights, chosen, originals=90)
+    model = ridge.fit(KernelModel.scaled_to(x), x, classes, weights, chosen, originals=90)
     reference = KernelRidge(0.1, kernel="rbf", gamma=1 / 12).fit(model.examples, np.eye(3)[classes], weights)
     expected = softmax(3 * reference.predict(model.standardise(new)), axis=1)
     np.testing.assert_allclose(model.probabilities(new), expected, atol=1e-4)
@@ -72,7 +72,7 @@ def test_copies_help_on_degraded_rows_and_cost_clean_rows_nothing(most, monkeypa
     x[~copy, 0, 0] += 6 * classes[~copy]
     x[copy, 0, 1] += 6 * classes[copy] - 3
     x[copy, 0, 2:4] += 10
-    chosen, scaled = pd.Series({"alpha": 0.1, "sharpness": 3}), KernelModel.scaled_to(x[:100], 0)
+    chosen, scaled = pd.Series({"alpha": 0.1, "sharpness": 3}), KernelModel.scaled_to(x[:100])
     plain = ridge.fit(scaled, x[:100], classes[:100], np.ones(100), chosen, originals=100)
     gated = ridge.fit(scaled, x[:200], classes[:200], np.ones(200), chosen, originals=100)
     clean, degraded = x[200:300], x[300:]
