@@ -1,16 +1,12 @@
-"""The two articles' experiments, by the lessons' own code, as the tables of docs/results.md.
+"""The two articles' experiments, by the lessons' own code at the `paper` profile: tables of docs/results.md.
 
-Without options each experiment has the amounts of the `paper` profile. Finished runs are kept, so it resumes.
+Each takes about two hours on one core. Finished runs are kept, so it resumes.
 """
 
 import argparse
 
 import pandas as pd
 from lesson import run_lesson
-
-from helpers import get_profile
-
-PAPER = get_profile("paper")
 
 
 def summary(frame: pd.DataFrame, by: list[str], measures: list[str]) -> str:
@@ -19,27 +15,24 @@ def summary(frame: pd.DataFrame, by: list[str], measures: list[str]) -> str:
     return percent.groupby(by, sort=False)[measures].agg(["mean", "std"]).round(1).to_string()
 
 
-def scalings(args: argparse.Namespace) -> None:
-    epochs = args.epochs or PAPER.xception_epochs
-    seeds = args.seeds or PAPER.scaling_seeds
-    cells = run_lesson("05", args.speech, profile="paper", scaling_seeds=seeds, xception_epochs=epochs)
+def scalings(dataset: str = "savee") -> None:
+    cells = run_lesson("05", dataset, profile="paper")
     print(summary(cells["scores"], ["scaling"], ["per window", "per recording"]))
     print(f"The largest class, per window: {cells['majority']:.1%}")
+    last = cells["curves"].groupby(["scaling", "seed"]).tail(1)
+    print(summary(last, ["scaling"], ["accuracy", "val_accuracy"]))
 
 
-def batches(args: argparse.Namespace) -> None:
-    amounts = {"search_epochs": args.epochs or PAPER.search_epochs, "search_steps": args.steps}
-    amounts |= {"search_seeds": args.seeds or PAPER.search_seeds, "batch_sizes": tuple(args.sizes)}
-    cells = run_lesson("04", args.speech, profile="paper", **amounts)
-    print(summary(cells["by_epochs"], ["scaling", "batch_size"], ["val_accuracy"]))
-    print(summary(cells["by_steps"], ["batch_size"], ["val_accuracy"]))
+def batches(dataset: str = "savee") -> None:
+    cells = run_lesson("04", dataset, profile="paper")
+    both = pd.concat([cells["by_epochs"], cells["by_steps"].assign(scaling="log, equal steps")])
+    table = both.pivot_table("val_accuracy", index="batch_size", columns="scaling")
+    print((100 * table).round(1).to_string())
+    print(f"The largest class: {cells['majority']:.1%}")
 
 
-def conquer(args: argparse.Namespace) -> None:
-    epochs = args.epochs or PAPER.crnn_30s_epochs
-    cells = run_lesson(
-        "08", args.music, profile="paper", seeds=args.seeds or PAPER.seeds, crnn_30s_epochs=epochs
-    )
+def conquer(dataset: str = "gtzan") -> None:
+    cells = run_lesson("08", dataset, profile="paper")
     print(summary(cells["rivals"], ["method", "part"], ["accuracy"]))
     print(summary(pd.DataFrame(cells["jingles"]).melt(var_name="jingles"), ["jingles"], ["value"]))
     print(summary(cells["listening"], ["snippets heard", "rule"], ["accuracy"]))
@@ -53,11 +46,6 @@ if __name__ == "__main__":
     experiments = {function.__name__: function for function in (scalings, batches, conquer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", choices=experiments)
-    parser.add_argument("--seeds", type=int)
-    parser.add_argument("--epochs", type=int, help="for conquer, those of the 30 s model")
-    parser.add_argument("--steps", type=int, default=PAPER.search_steps)
-    parser.add_argument("--sizes", type=int, nargs="+", default=PAPER.batch_sizes)
-    parser.add_argument("--speech", default="savee")
-    parser.add_argument("--music", default="gtzan")
-    arguments = parser.parse_args()
-    experiments[arguments.experiment](arguments)
+    parser.add_argument("dataset", nargs="?", help="another set than the article's")
+    args = parser.parse_args()
+    experiments[args.experiment](*filter(None, [args.dataset]))

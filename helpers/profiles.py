@@ -24,7 +24,7 @@ AMOUNTS: dict[str, tuple] = {
     "live_epochs":       (2,               4,                10),
     "batch_sizes":       ((5, 25),         (5, 20, 60),      (1, 2, 3, 4, *range(5, 486, 20))),
     "search_epochs":     (1,               4,                30),
-    "search_steps":      (8,               120,              1000),
+    "search_steps":      (8,               120,              120),
     "search_seeds":      (1,               2,                1),
     "scaling_seeds":     (1,               2,                5),
     "xception_epochs":   (2,               16,               100),
