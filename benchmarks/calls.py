@@ -108,7 +108,7 @@ def libraries(dataset: str) -> None:
         print(f"{name}: {mine:.1f} ms against {other:.1f} ms;", end=" ")
 
     track = sound.load_audio(data_download.load(dataset)["path"][0])
-    examples = np.random.default_rng(0).normal(size=(6000, 1, 782)).astype(np.float32)
+    examples = np.random.default_rng(0).normal(size=(6000, 1, 1440)).astype(np.float32)
     kernel = KernelModel.scaled_to(examples)
     row = kernel.examples[:1]
     network, crops = learn.CropNetwork().new_network(6), np.zeros((5, 96, 80), np.float32)

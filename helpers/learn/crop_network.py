@@ -17,17 +17,20 @@ from ..sound.recording import Recording
 from ..sound.scaling import relative_level
 from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
-from .estimator import SLICING, SPECTROGRAM, AudioEstimator, in_chunks
+from .estimator import SLICING, SPECTROGRAM, AudioEstimator, Examples, in_chunks
 from .networks import small_cnn
+from .referee import Referee
+from .schedule import AskReferee, Schedule
 from .training import Batch, Batches, Network, built
 
 SHORTEST_CROP, LONGEST_CROP = 16, 96
+USUAL_EPOCHS, MOST_EPOCHS = 10, 20
 NOISY_SHARE = 0.5  # of the crops
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CropNetwork(AudioEstimator):
-    """It trains on random crops, with AdamW and a rate that ends at zero, so it needs no validation data.
+    """It trains on random crops, with AdamW and a rate that ends at zero, so its last epoch is a good one.
 
     >>> CropNetwork(epochs=5).fit(table, table["label"]).history_
     """
@@ -39,7 +42,7 @@ class CropNetwork(AudioEstimator):
     augment: bool = True  # backgrounds, pitch shifts, degraded copies and mixup
     learning_rate: float = 5e-3
     batch_size: int = 32
-    epochs: int = 10
+    epochs: int | None = None  # None is 10, or at most 20 in an ensemble, which can stop it
     steps_per_epoch: int | None = None  # None fits them to the amount of audio
     random_state: int | None = None
 
@@ -50,6 +53,10 @@ class CropNetwork(AudioEstimator):
         return Network(partial(built, self.model, shape, classes), self.random_state or 0)
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
+        self.learn_beside(None, recordings, table)
+
+    def learn_beside(self, referee: Referee | None, recordings: list[Recording], table: pd.DataFrame) -> None:
+        """Learn at a steady rate, then cool down. A referee keeps its recordings out of the first part."""
         examples = self.examples(recordings, table, self.slicing)
         frames = pd.Series([snippet.stop - snippet.start for snippet in examples.snippets])
         typical = frames.groupby(examples.owners).median().median()
@@ -57,20 +64,19 @@ class CropNetwork(AudioEstimator):
         seconds = frames.sum() / self.spectrogram.frames_per_second
         self.steps_per_epoch_ = self.steps_per_epoch or int(np.clip(11 * seconds ** (1 / 3), 30, 600))
 
-        network = self.new_network(len(self.classes_), self.crop_)
+        self.network_ = self.new_network(len(self.classes_), self.crop_)
+        optimizer = keras.optimizers.AdamW(weight_decay=0.05)
         loss = keras.losses.CategoricalCrossentropy(label_smoothing=0.1)
-        network.model.compile(self._optimizer(), loss, metrics=["accuracy"], jit_compile=False)
-        batches = Batches(
-            examples,
-            len(self.classes_),
-            self._random_crops,
-            size=self.batch_size,
-            count=self.batch_size * self.steps_per_epoch_,
-            seed=self.random_state or 0,
-            balanced=True,
-        )
-        self.history_ = network.train(batches, self.epochs)
-        self.network_ = network
+        self.network_.model.compile(optimizer, loss, metrics=["accuracy"], jit_compile=False)
+        epochs = self.epochs or (MOST_EPOCHS if referee else USUAL_EPOCHS)
+        schedule = Schedule(self.learning_rate, epochs, self.steps_per_epoch_)
+        history = []
+        if referee and schedule.steady:
+            callbacks = [schedule, AskReferee(referee, self.classify)]
+            history.append(self._train(examples.of(referee.known), 0, schedule.steady, callbacks))
+            schedule.cool_down_after(len(history[0]))
+        history.append(self._train(examples, sum(map(len, history)), schedule.epochs, [schedule]))
+        self.history_ = pd.concat(history, ignore_index=True)
 
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
         """The geometric mean over each snippet's crops."""
@@ -82,13 +88,18 @@ class CropNetwork(AudioEstimator):
             means += [part.mean(axis=0) for part in np.split(logs, ends[:-1])]
         return softmax(means, axis=1)
 
-    def _optimizer(self) -> Any:
-        steps = self.epochs * self.steps_per_epoch_
-        warm_up = steps // 10
-        rate = keras.optimizers.schedules.CosineDecay(
-            0.0, steps - warm_up, warmup_target=self.learning_rate, warmup_steps=warm_up
+    def _train(self, examples: Examples, first: int, last: int, callbacks: list[Any]) -> pd.DataFrame:
+        batches = Batches(
+            examples,
+            len(self.classes_),
+            self._random_crops,
+            size=self.batch_size,
+            count=self.batch_size * self.steps_per_epoch_,
+            seed=self.random_state or 0,
+            balanced=True,
+            first_epoch=first,
         )
-        return keras.optimizers.AdamW(rate, weight_decay=0.05)
+        return self.network_.train(batches, last, callbacks)
 
     def _random_crops(self, snippets: list[Snippet], targets: np.ndarray, rng: np.random.Generator) -> Batch:
         crops = []

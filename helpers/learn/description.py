@@ -10,7 +10,7 @@ from data_download import UserError
 
 from .. import learn
 from ..sound import scaling
-from ..sound.features import mfcc_moments, mfcc_statistics, rich_statistics
+from ..sound.features import core_statistics, mfcc_moments, mfcc_statistics, rich_statistics
 from ..sound.snippets import Slicing
 from ..sound.spectra import Spectrogram
 from . import architecture
@@ -23,7 +23,12 @@ from .probes import Probes
 from .sureness import Likeness
 from .svm import DuelPoints, SupportVectors
 
-FEATURES: dict[str, Any] = {"mfcc": mfcc_moments, "mfcc-60": mfcc_statistics, "statistics": rich_statistics}
+FEATURES: dict[str, Any] = {
+    "mfcc": mfcc_moments,
+    "mfcc-60": mfcc_statistics,
+    "statistics": core_statistics,
+    "statistics-1440": rich_statistics,
+}
 SCALINGS: dict[str, Any] = {
     "min-max": scaling.min_max,
     "z-score": scaling.z_score,
@@ -53,6 +58,8 @@ def describe(estimator: AudioEstimator) -> dict[str, Any]:
     }
     description: dict[str, Any] = {"recipe": recipe, "encoder_sha256": None, "network": None}
     description["temperature"] = estimator.temperature_
+    if isinstance(estimator, Ensemble):
+        description["share"] = estimator.share_
     if kernel and hasattr(kernel.features, "encoder"):
         recipe.update(summary="whisper", encoder=kernel.features.encoder)
         description["encoder_sha256"] = kernel.features.weights.content
@@ -89,6 +96,7 @@ def rebuild(description: dict[str, Any], arrays: dict[str, Any], encoder: str | 
     estimator: Any = parts[0] if len(parts) == 1 else Ensemble(*parts)
     if len(parts) == 2:
         estimator.kernel_, estimator.network_ = parts
+        estimator.share_ = float(np.clip(description.get("share", 0.5), 0, 1))  # formats 1 to 4 have none
     for each in (*parts, estimator):
         each.classes_ = np.array(description["labels"], object)
     if stored := _under("likeness/", arrays):  # formats 1 and 2 have none

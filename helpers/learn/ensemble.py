@@ -14,19 +14,31 @@ from ..sound.recording import Recording
 from ..sound.snippets import Slicing, Snippet
 from ..sound.spectra import Spectrogram
 from .estimator import AudioEstimator
+from .referee import USUAL_SHARE, Referee
+from .ridge import draw_rows
+from .splits import validation_folds
+
+FEWEST_RECORDINGS = 100  # to spare a fold of
+MOST_SNIPPETS = 400  # to judge by, after every epoch
 
 
 @dataclass(eq=False, repr=False)
 class Ensemble(AudioEstimator):
-    """The geometric mean of both parts' probabilities for each snippet.
+    """A weighted geometric mean of both parts' probabilities for each snippet.
+
+    A validation fold sets the network's `share_`, and ends its training once more would add nothing.
+    Both parts learn that fold in the end.
 
     >>> Ensemble(FeatureRidge(), CropNetwork()).set_params(network__epochs=5)
     """
 
     kernel: AudioEstimator
     network: AudioEstimator
+    protocol: str | None = None  # the rule for the validation fold; None keeps groups apart if there are any
+    random_state: int | None = None  # draws that fold
 
     has_network = True
+    share_ = USUAL_SHARE
 
     @property
     def spectrogram(self) -> Spectrogram:  # type: ignore[override]
@@ -44,17 +56,23 @@ class Ensemble(AudioEstimator):
         if (self.kernel.spectrogram, self.kernel.slicing) != (self.spectrogram, self.slicing):
             raise UserError("Both parts of an ensemble need the same spectrogram and the same slicing.")
         self.kernel_, self.network_ = clone(self.kernel), clone(self.network)
-        for part in (self.kernel_, self.network_):
-            part.classes_ = self.classes_
-            part.learn(recordings, table)
+        self.kernel_.classes_ = self.network_.classes_ = self.classes_
+        self.kernel_.learn(recordings, table)
+        if hasattr(self.network_, "learn_beside") and (referee := self._referee(recordings, table)):
+            self.network_.learn_beside(referee, recordings, table)
+            self.share_ = referee.share
+        else:
+            self.network_.learn(recordings, table)
+            self.share_ = USUAL_SHARE
 
     def classify(self, snippets: list[Snippet]) -> np.ndarray:
         return self.hear(snippets)[0]
 
     def hear(self, snippets: list[Snippet]) -> tuple[np.ndarray, np.ndarray]:
         probabilities, likenesses = self.kernel_.hear(snippets)
-        opinions = np.array([probabilities, self.network_.classify(snippets)])
-        return softmax(np.log(opinions + 1e-9).mean(axis=0), axis=1), likenesses
+        of_kernel = np.log(probabilities + 1e-9)
+        of_network = np.log(self.network_.classify(snippets) + 1e-9)
+        return softmax((1 - self.share_) * of_kernel + self.share_ * of_network, axis=1), likenesses
 
     def learn_unknowns(self, table: pd.DataFrame) -> None:
         self.kernel_.learn_unknowns(table)
@@ -62,3 +80,22 @@ class Ensemble(AudioEstimator):
 
     def precompute(self, X: Any) -> None:
         self.kernel.precompute(X)
+
+    def _referee(self, recordings: list[Recording], table: pd.DataFrame) -> Referee | None:
+        """None if too few recordings can be held out to judge by."""
+        if len(table) < FEWEST_RECORDINGS:
+            return None
+        partner = clone(self.kernel)
+        partner.classes_ = self.classes_
+        if "augment" in partner.get_params():  # The copies take most of its time, and are for other audio.
+            partner.set_params(augment=False)
+        try:
+            known, held = validation_folds(table, self.protocol, self.random_state or 0)[0]
+            if table["label"].iloc[known].nunique() < len(self.classes_):
+                return None
+            partner.learn([recordings[i] for i in known], table.iloc[known].reset_index(drop=True))
+        except UserError:  # What is left cannot be divided again.
+            return None
+        examples = self.examples(recordings, table, self.slicing).of(held)
+        examples = examples.at(draw_rows(examples.weights(), MOST_SNIPPETS))
+        return Referee(known, examples, partner.classify(examples.snippets))

@@ -13,7 +13,7 @@ from data_download import UserError, atomic_path, check_writable
 from .description import describe, learnt_arrays, rebuild
 from .estimator import AudioEstimator
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MAX_UNPACKED_BYTES = 2**31
 MEMBER = re.compile(r"classifier\.json|(head|likeness|network)/\w+\.npy")
 

@@ -38,8 +38,9 @@ class Network:
 
     def train(self, batches: "Batches", epochs: int, callbacks: Sequence[Any] = (), **options: Any) -> Any:
         """Fit the compiled model, and return its history with a row for each epoch."""
-        with progress_bar(epochs, "Epochs") as bar:
+        with progress_bar(epochs - batches.epoch, "Epochs") as bar:
             callbacks = [*callbacks, keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: bar.update())]
+            options["initial_epoch"] = batches.epoch
             history = self.model.fit(
                 batches, epochs=epochs, callbacks=callbacks, shuffle=False, verbose=0, **options
             )
@@ -78,13 +79,14 @@ class Batches(keras.utils.PyDataset):
         seed: int,
         balanced: bool,
         count: int | None = None,
+        first_epoch: int = 0,
     ) -> None:
         super().__init__()
         self.snippets, self.make = examples.snippets, make
         self.targets = keras.utils.to_categorical(examples.classes, classes).astype(np.float32)
         self.chances = examples.weights() / len(self.snippets) if balanced else None
         self.count = count or len(self.snippets)
-        self.size, self.seed, self.epoch = size, seed, 0
+        self.size, self.seed, self.epoch = size, seed, first_epoch
         self._draw()
 
     def __len__(self) -> int:

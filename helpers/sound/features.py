@@ -7,6 +7,7 @@ import scipy.fft
 
 from .scaling import decibels, relative_level
 from .spectra import Spectrogram
+from .texture import coskewness, ripples
 
 BEAT_LAGS = np.geomspace(6, 256, 12).astype(int)[:-1]  # in frames: 0.1 to 4 s at the fast recipe's hop
 
@@ -27,7 +28,14 @@ def mfcc_moments(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
 
 
 def rich_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
-    """About 800 values on timbre, change, pitch, rhythm and order in time, whatever the loudness."""
+    """1,440 values: the core statistics and the sound's texture, whatever its loudness."""
+    level = relative_level(looped(power, 8))
+    cepstra = level @ _cosines(spectrogram.bands)[:, :8]
+    return np.concatenate([core_statistics(power, spectrogram), coskewness(cepstra), ripples(level)])
+
+
+def core_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+    """782 values on timbre, change, pitch, rhythm and order in time."""
     power = looped(power, 8)
     level = relative_level(power)
     basis = _cosines(spectrogram.bands)

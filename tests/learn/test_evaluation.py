@@ -134,4 +134,6 @@ def test_a_group_for_each_file_is_not_called_a_separation(table):
 def test_transform_gives_a_row_for_each_recording(make_folder, tmp_path):
     paths = sorted(make_folder(tmp_path / "long", 1, seconds=13).glob("*/*"))
     together = learn.FeatureRidge().transform(paths)
-    assert together.shape == (3, 1, 782) and (together[1] == learn.FeatureRidge().transform(paths[1:2])).all()
+    assert (
+        together.shape == (3, 1, 1440) and (together[1] == learn.FeatureRidge().transform(paths[1:2])).all()
+    )

@@ -130,6 +130,14 @@ def test_a_format_4_file_gives_its_probabilities(voice, whisper_tiny):
     assert scores == pytest.approx({"high": 0.18552, "low": 0.45054, "middle": 0.36394}, abs=1e-3)
 
 
+def test_a_format_5_file_gives_its_probabilities(voice):
+    """Never write this file again either."""
+    stored = helpers.load(Path(__file__).with_name("format-5-fast.model"))
+    samples = np.r_[voice("low", 50, 5) + voice("high", 50, 5), voice("middle", 51, 4)]
+    scores = stored.predict(samples, 22_050).scores
+    assert scores == pytest.approx({"high": 0.09634, "low": 0.41318, "middle": 0.49047}, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     "damage", [lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:9000] + bytes(99) + b[9099:]]
 )
@@ -140,8 +148,8 @@ def test_a_damaged_file_is_named(trained, tmp_path, damage):
 
 
 def test_a_newer_format_asks_for_an_upgrade(trained, tmp_path):
-    with pytest.raises(UserError, match="format 5, from a newer spectrolab"):
-        helpers.load(rewritten(trained[0], tmp_path / "new", lambda d: d.update(format=5)))
+    with pytest.raises(UserError, match="format 6, from a newer spectrolab"):
+        helpers.load(rewritten(trained[0], tmp_path / "new", lambda d: d.update(format=6)))
 
 
 @pytest.mark.parametrize("switched_on", [False, True])

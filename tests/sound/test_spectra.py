@@ -97,7 +97,7 @@ def test_mfcc_statistics_do_not_tell_which_end_of_a_clip_was_cut(voice):
 
 
 @pytest.mark.parametrize("frames", [1, 2, 9, 400])
-@pytest.mark.parametrize(("features", "size"), [(sound.mfcc_statistics, 60), (sound.rich_statistics, 782)])
+@pytest.mark.parametrize(("features", "size"), [(sound.mfcc_statistics, 60), (sound.rich_statistics, 1440)])
 def test_features_have_one_size_and_ignore_loudness(frames, features, size):
     spectrogram = learn.FeatureRidge().spectrogram
     power = np.random.default_rng(frames).gamma(1, size=(frames, 80)).astype(np.float32)
