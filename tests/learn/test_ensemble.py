@@ -87,7 +87,8 @@ def test_the_share_weighs_the_answer_and_is_saved(ensemble, table, tmp_path, voi
     classifier, between = learn.Classifier(ensemble.fit(table, table["label"])), voice("low") + voice("high")
     classifier.save(tmp_path / "saved")
     assert helpers.load(tmp_path / "saved").estimator.share_ == ensemble.share_ != 1 / 3
-    for ensemble.share_, part in [(0, ensemble.kernel_), (1, ensemble.network_)]:
+    for share, part in [(0, ensemble.kernel_), (1, ensemble.network_)]:
+        ensemble.share_ = share
         alone = learn.Classifier(part).predict(between, 22_050).scores
         assert classifier.predict(between, 22_050).scores == pytest.approx(alone, abs=1e-4)
 
