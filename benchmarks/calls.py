@@ -66,17 +66,11 @@ def takes(folder: str) -> None:
     print(f"{times[0]:.2f} s at first, then {statistics.median(times[1:]):.2f} s")
 
 
-def crnn(csv: str) -> None:
+def train_and_predict(csv: str, recipe: str) -> None:
     table = data_download.load(csv)
     known, test = table[table["split"] != "test"], table[table["split"] == "test"]
-    started = time.perf_counter()
-    model: Any = learn.get_recipe("crnn").fit(known, known["label"])
-    snippets = cut(model.read(known[known["split"] == "train"]), model.slicing)[0]
-    pace = len(snippets) * len(model.history_) / (time.perf_counter() - started)
-    chosen = model.predict_snippets(test).idxmax(axis=1)
-    per_snippet = np.mean(chosen == test["label"].to_numpy()[chosen.index.get_level_values("recording")])
-    accuracy = model.score(test, test["label"])
-    print(f"{pace:.0f} snippets/s; accuracy {accuracy:.3f}, per snippet {per_snippet:.3f}")
+    model = learn.get_recipe(recipe).fit(known, known["label"])
+    print(f"{model.score(test, test['label']):.1%}")
 
 
 def sweep(seeds: str, epochs: str, *sizes: str) -> None:

@@ -1,8 +1,6 @@
 """The rivals: each job written the plain way, with librosa and Keras. `speed.py` runs them."""
 
-import json
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -57,19 +55,12 @@ def train_and_predict(csv: str) -> None:
     model, (x, y), validation = plain_crnn(len(labels)), arrays("train"), arrays("validation")
     stop = keras.callbacks.EarlyStopping(patience=6, restore_best_weights=True)
     callbacks = [stop, keras.callbacks.ReduceLROnPlateau(factor=0.2, patience=3)]
-    started = time.perf_counter()
-    history = model.fit(x, y, 32, 30, validation_data=validation, callbacks=callbacks, verbose=0)
-    pace = len(x) * len(history.epoch) / (time.perf_counter() - started)
-    tracks, snippets = [], []
+    model.fit(x, y, 32, 30, validation_data=validation, callbacks=callbacks, verbose=0)
+    right = []
     for row in table[table["split"] == "test"].itertuples():
         scores = model.predict_on_batch(np.array(mel_snippets(librosa.load(row.path)[0], 1, None)) / 80 + 1)
-        tracks.append(scores.sum(axis=0).argmax() == row.number)
-        snippets += list(scores.argmax(axis=1) == row.number)
-    print(
-        json.dumps(
-            {"accuracy": np.mean(tracks), "snippet_accuracy": np.mean(snippets), "snippets_a_second": pace}
-        )
-    )
+        right.append(scores.sum(axis=0).argmax() == row.number)
+    print(f"{np.mean(right):.1%}")
 
 
 def serial_sweep(seeds: str, epochs: str, *sizes: str) -> None:

@@ -94,11 +94,11 @@ def libraries(work: Path) -> None:
     measure("our arithmetic against the libraries'", *CALLS, "libraries", "gtzan", show=True)
 
 
-def _one_split(work: Path) -> Path:
-    """The article's split with seed 0, as a CSV that both sides read."""
+def _one_split(work: Path, seed: int = 0) -> Path:
+    """The article's split, as a CSV that both sides read."""
     table = data_download.load("gtzan")[["path", "label"]]
     table = sound.usable(table)
-    for part, rows in zip(("train", "validation", "test"), share_out(table, (0.1, 0.1), seed=0), strict=True):
+    for part, rows in zip(("train", "validation", "test"), share_out(table, (0.1, 0.1), seed), strict=True):
         table.loc[rows, "split"] = part
     table[["path", "label", "split"]].to_csv(work / "split.csv", index=False)
     return work / "split.csv"
@@ -128,9 +128,14 @@ def train(work: Path) -> None:
         )
 
 
-def crnn(work: Path) -> None:
-    measure("plain CRNN, audio to predictions", *PLAIN, "train_and_predict", _one_split(work), show=True)
-    measure("crnn recipe, audio to predictions", *CALLS, "crnn", work / "split.csv", show=True)
+def race(work: Path) -> None:
+    """From audio to predictions, on three splits. Each side trains one model."""
+    for seed in range(3):
+        split = _one_split(work, seed)
+        measure(f"split {seed}: plain CRNN", *PLAIN, "train_and_predict", split, show=True)
+        for recipe in ("fast", "light", "crnn"):
+            shutil.rmtree(data_download.home() / "cache")
+            measure(f"split {seed}: {recipe}", *CALLS, "train_and_predict", split, recipe, show=True)
 
 
 def sweep(work: Path) -> None:
@@ -228,7 +233,7 @@ def classes(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    usual = (start_up, prepare, libraries, train, crnn, sweep, whisper, takes, night, lessons, widgets, smoke)
+    usual = (start_up, prepare, libraries, train, race, sweep, whisper, takes, night, lessons, widgets, smoke)
     cases = {case.__name__: case for case in (*usual, scale, clips, classes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all by default: {', '.join(cases)}")

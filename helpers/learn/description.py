@@ -10,7 +10,7 @@ from data_download import UserError
 
 from .. import learn
 from ..sound import scaling
-from ..sound.features import core_statistics, mfcc_moments, mfcc_statistics, rich_statistics
+from ..sound.features import mfcc_moments, mfcc_statistics, rich_statistics, statistics_without_texture
 from ..sound.snippets import Slicing
 from ..sound.spectra import Spectrogram
 from . import architecture
@@ -26,7 +26,7 @@ from .svm import DuelPoints, SupportVectors
 FEATURES: dict[str, Any] = {
     "mfcc": mfcc_moments,
     "mfcc-60": mfcc_statistics,
-    "statistics": core_statistics,
+    "statistics": statistics_without_texture,
     "statistics-1440": rich_statistics,
 }
 SCALINGS: dict[str, Any] = {

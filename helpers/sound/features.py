@@ -10,6 +10,7 @@ from .spectra import Spectrogram
 from .texture import coskewness, ripples
 
 BEAT_LAGS = np.geomspace(6, 256, 12).astype(int)[:-1]  # in frames: 0.1 to 4 s at the fast recipe's hop
+TEXTURE_VALUES = 658  # at the end of the rich statistics
 
 
 def mfcc_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
@@ -28,14 +29,7 @@ def mfcc_moments(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
 
 
 def rich_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
-    """1,440 values: the core statistics and the sound's texture, whatever its loudness."""
-    level = relative_level(looped(power, 8))
-    cepstra = level @ _cosines(spectrogram.bands)[:, :8]
-    return np.concatenate([core_statistics(power, spectrogram), coskewness(cepstra), ripples(level)])
-
-
-def core_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
-    """782 values on timbre, change, pitch, rhythm and order in time."""
+    """1,440 values on timbre, change, pitch, rhythm, order in time and texture, whatever the loudness."""
     power = looped(power, 8)
     level = relative_level(power)
     basis = _cosines(spectrogram.bands)
@@ -55,8 +49,15 @@ def core_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
         _pitch(ripple @ _combs(spectrogram), loud),
         _rhythm(_regions(np.maximum(change, 0), 4)),
         *(_mean(quarter) - _mean(course) for quarter in np.array_split(course, 4)),
+        coskewness(cepstra[:, :8]),
+        ripples(level),
     ]
     return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
+
+
+def statistics_without_texture(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+    """What the classifiers of saved formats 1 to 4 have learnt from."""
+    return rich_statistics(power, spectrogram)[:-TEXTURE_VALUES]
 
 
 def looped(x: np.ndarray, frames: int) -> np.ndarray:
@@ -142,5 +143,6 @@ def _cosines(bands: int) -> np.ndarray:
 def _combs(spectrogram: Spectrogram) -> np.ndarray:
     """A column for each quarter tone from 60 Hz: positive on its harmonics and negative between them."""
     hertz, pitch = spectrogram.centres_hz()[:, None], 60 * 2 ** (np.arange(72) / 24)
-    combs = np.cos(2 * np.pi * hertz / pitch) * (hertz > pitch / 4) * (hertz < 1500) / np.sqrt(hertz)
+    combs = np.cos(2 * np.pi * hertz / pitch) * (hertz > pitch / 4) * (hertz < 1500)
+    combs /= np.sqrt(np.maximum(hertz, 1))  # A linear spectrogram starts at 0 Hz.
     return (combs / np.linalg.norm(combs, axis=0)).astype(np.float32)

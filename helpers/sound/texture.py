@@ -32,6 +32,7 @@ def ripples(level: np.ndarray) -> np.ndarray:
     regions = np.linspace(0, patches.shape[1] - 1, REGIONS).astype(int)
     patches = patches[:: PATCH_FRAMES // 2, regions]
     spectra = patches.reshape(-1, PATCH_FRAMES * PATCH_BANDS) @ _waves()
+    spectra = spectra.astype(np.float32, copy=False).view(np.complex64)
     return np.log1p(np.abs(spectra).reshape(len(patches), -1).mean(axis=0))
 
 
@@ -42,7 +43,10 @@ def _triples(columns: int) -> tuple[np.ndarray, ...]:
 
 @cache
 def _waves() -> np.ndarray:
-    """A Hann window and `rfft2` as one matrix, which is quicker on patches this small."""
+    """A Hann window and `rfft2` as one matrix, which is quicker on patches this small.
+
+    Its columns are real and imaginary parts in turn.
+    """
     window = np.outer(np.hanning(PATCH_FRAMES + 2)[1:-1], np.hanning(PATCH_BANDS + 2)[1:-1])
     impulses = np.eye(window.size).reshape(-1, *window.shape)
-    return np.fft.rfft2(impulses * window).reshape(window.size, -1).astype(np.complex64)
+    return np.fft.rfft2(impulses * window).reshape(window.size, -1).astype(np.complex64).view(np.float32)

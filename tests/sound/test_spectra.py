@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from helpers import learn, sound
 from helpers.sound import mel
+from helpers.sound.features import statistics_without_texture
 from helpers.sound.recording import read_all
 from helpers.sound.scaling import scaled_decibels
 from helpers.sound.snippets import ARTICLE_SLICING, sounding_snippets
@@ -104,3 +105,11 @@ def test_features_have_one_size_and_ignore_loudness(frames, features, size):
     assert features(power, spectrogram).shape == (size,)
     assert np.isfinite(features(power * 0, spectrogram)).all()
     np.testing.assert_allclose(features(power / 2**20, spectrogram), features(power, spectrogram), atol=1e-3)
+
+
+@pytest.mark.parametrize(("n_mels", "size"), [(None, 782), (32, 766)])
+def test_rich_statistics_take_other_spectrograms_and_begin_as_saved_classifiers_expect(n_mels, size):
+    spectrogram = sound.Spectrogram(n_mels=n_mels)
+    power = np.random.default_rng(0).gamma(1, size=(50, spectrogram.bands)).astype(np.float32)
+    assert np.isfinite(sound.rich_statistics(power, spectrogram)).all()
+    assert statistics_without_texture(power, spectrogram).shape == (size,)
