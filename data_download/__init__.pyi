@@ -3,6 +3,7 @@ from .install import download as download
 from .messages import UserError as UserError
 from .sources import SOURCES as SOURCES
 from .sources import Source as Source
+from .storage import free_gb as free_gb
 from .storage import home as home
 from .tables import choose as choose
 from .tables import load as load

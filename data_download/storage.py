@@ -23,6 +23,12 @@ def home() -> Path:
     return Path(os.path.expanduser(folder)).absolute()
 
 
+def free_gb() -> float:
+    """On the disk of the home folder, which may not exist yet."""
+    existing = next(folder for folder in [home(), *home().parents] if folder.exists())
+    return shutil.disk_usage(existing).free / 1e9
+
+
 def location(name: str) -> Path:
     """The folder of a set or an encoder. It exists only once it has been stored in full."""
     return home() / ("models" if name.startswith("whisper-") else "data") / name

@@ -2,13 +2,12 @@
 
 import importlib.metadata
 import platform
-import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from data_download import UserError, home
+from data_download import UserError, free_gb, home
 from data_download.messages import COMMAND, PYTHON, printable
 
 from .places import PROJECT
@@ -97,7 +96,7 @@ def home_folder() -> str:
 
 
 def disk() -> str:
-    free = shutil.disk_usage(next(each for each in [home(), *home().parents] if each.exists())).free / 1e9
+    free = free_gb()
     if free < LEAST_FREE_GB:
         raise UserError(
             f"{free:.1f} GB free, and the lessons need {LEAST_FREE_GB}.\n"

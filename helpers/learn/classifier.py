@@ -37,9 +37,7 @@ class Prediction:
     scores: dict[str, float] = field(default_factory=dict)  # each label's probability, over all the snippets
     problem: str | None = None
     timeline: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)  # each snippet's, by its start
-    unsure: bool = (
-        False  # It is like none of the classes, or too close to call. `label` is still the best guess.
-    )
+    unsure: bool = False  # like none of the classes, or too close to call; `label` is still the best guess
     familiarity: float | None = None  # the share of true recordings that are less like their class than this
 
 

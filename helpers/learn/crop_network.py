@@ -1,4 +1,4 @@
-"""A small network that never sees the same input twice."""
+"""A small network that learns from random crops of the snippets."""
 
 import math
 from collections.abc import Callable
@@ -57,11 +57,13 @@ class CropNetwork(AudioEstimator):
 
     def learn_beside(self, referee: Referee | None, recordings: list[Recording], table: pd.DataFrame) -> None:
         """Learn at a steady rate, then cool down. A referee keeps its recordings out of the first part."""
-        examples = self.examples(recordings, table, self.slicing)
+        examples = self.examples(recordings, table)
         frames = pd.Series([snippet.stop - snippet.start for snippet in examples.snippets])
         typical = frames.groupby(examples.owners).median().median()
+        # A multiple of 8, by which small_cnn's strides shorten it.
         self.crop_ = self.crop or int(np.clip(typical // 8 * 8, SHORTEST_CROP, LONGEST_CROP))
         seconds = frames.sum() / self.spectrogram.frames_per_second
+        # Eight times the audio gets twice the steps: 170 for an hour.
         self.steps_per_epoch_ = self.steps_per_epoch or int(np.clip(11 * seconds ** (1 / 3), 30, 600))
 
         self.network_ = self.new_network(len(self.classes_), self.crop_)

@@ -148,8 +148,8 @@ def _under(folder: str, arrays: dict[str, Any]) -> dict[str, Any]:
 
 def _kernel(description: dict[str, Any], arrays: dict[str, Any], encoder: str | None, common: dict) -> Any:
     recipe = description["recipe"]
-    features = FEATURES.get(recipe["summary"], rich_statistics)
-    if recipe["encoder"]:
+    features = None if recipe["encoder"] else FEATURES[recipe["summary"]]
+    if features is None:
         features = learn.Whisper(encoder or recipe["encoder"])
         if features.weights.content != description["encoder_sha256"]:
             raise UserError(f"It was trained on other weights than those of {features.encoder}.")

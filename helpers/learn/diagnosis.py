@@ -7,7 +7,7 @@ from sklearn.base import clone
 from .estimator import AudioEstimator
 from .feature_classifiers import FeatureRidge
 from .runs import Run, do_runs, predictions
-from .splits import default_protocol, validation_folds, without_test
+from .splits import protocol_with_every_class, validation_folds, without_test
 
 SHARES = (0.25, 0.5, 1.0)
 SUSPECT = 0.5  # Another class is given this probability or more.
@@ -16,13 +16,15 @@ SUSPECT = 0.5  # Another class is given this probability or more.
 def learning_curve(estimator: AudioEstimator, table: pd.DataFrame) -> pd.DataFrame:
     """Each recording's prediction by a quick model that has learnt a `share` of the other folds.
 
-    The quick model is the estimator's own if it has no network. A declared test part is left alone.
+    The quick model is the estimator, or an ensemble's kernel, unless that is a network.
+    A declared test part is left alone.
     """
-    quick = FeatureRidge() if estimator.has_network else clone(estimator)
+    own = getattr(estimator, "kernel", estimator)
+    quick = FeatureRidge() if own.has_network else clone(own)
     if isinstance(quick, FeatureRidge):
         quick.set_params(augment=False)
     table = table.iloc[without_test(table)].drop(columns="split", errors="ignore")
-    protocol = default_protocol(table)
+    protocol = protocol_with_every_class(table)
     folds = validation_folds(table, protocol, seed=0)
     curve = []
     for share in SHARES:

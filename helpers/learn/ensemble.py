@@ -16,9 +16,10 @@ from ..sound.spectra import Spectrogram
 from .estimator import AudioEstimator
 from .referee import USUAL_SHARE, Referee
 from .ridge import draw_rows
-from .splits import validation_folds
+from .splits import Protocol, validation_folds
 
 FEWEST_RECORDINGS = 100  # to spare a fold of
+FEWEST_HELD = 10
 MOST_SNIPPETS = 400  # to judge by, after every epoch
 
 
@@ -26,8 +27,8 @@ MOST_SNIPPETS = 400  # to judge by, after every epoch
 class Ensemble(AudioEstimator):
     """A weighted geometric mean of both parts' probabilities for each snippet.
 
-    A validation fold sets the network's `share_`, and ends its training once more would add nothing.
-    Both parts learn that fold in the end.
+    A validation fold sets the network's `share_`, and stops its training when further epochs add nothing.
+    Both parts learn that fold in the end. It takes a CropNetwork and 100 recordings; else the share is 1/3.
 
     >>> Ensemble(FeatureRidge(), CropNetwork()).set_params(network__epochs=5)
     """
@@ -55,8 +56,8 @@ class Ensemble(AudioEstimator):
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         if (self.kernel.spectrogram, self.kernel.slicing) != (self.spectrogram, self.slicing):
             raise UserError("Both parts of an ensemble need the same spectrogram and the same slicing.")
-        self.kernel_, self.network_ = clone(self.kernel), clone(self.network)
-        self.kernel_.classes_ = self.network_.classes_ = self.classes_
+        Protocol(self.protocol or "random")  # refuses an unknown name
+        self.kernel_, self.network_ = self._copy_of(self.kernel), self._copy_of(self.network)
         self.kernel_.learn(recordings, table)
         if hasattr(self.network_, "learn_beside") and (referee := self._referee(recordings, table)):
             self.network_.learn_beside(referee, recordings, table)
@@ -81,21 +82,37 @@ class Ensemble(AudioEstimator):
     def precompute(self, X: Any) -> None:
         self.kernel.precompute(X)
 
+    def _copy_of(self, part: AudioEstimator) -> AudioEstimator:
+        """It gets the ensemble's classes, and its protocol and seed wherever its own are left open."""
+        copy = clone(part)
+        copy.classes_ = self.classes_
+        for name in ("protocol", "random_state"):
+            if hasattr(copy, name) and getattr(copy, name) is None:
+                setattr(copy, name, getattr(self, name))
+        return copy
+
     def _referee(self, recordings: list[Recording], table: pd.DataFrame) -> Referee | None:
         """None if too few recordings can be held out to judge by."""
         if len(table) < FEWEST_RECORDINGS:
             return None
-        partner = clone(self.kernel)
-        partner.classes_ = self.classes_
+        partner = self._copy_of(self.kernel)
         if "augment" in partner.get_params():  # The copies take most of its time, and are for other audio.
             partner.set_params(augment=False)
         try:
-            known, held = validation_folds(table, self.protocol, self.random_state or 0)[0]
-            if table["label"].iloc[known].nunique() < len(self.classes_):
+            folds = validation_folds(table, self.protocol, self.random_state or 0)
+            fair = [fold for fold in folds if _is_fair(table["label"], *fold)]
+            if not fair:
                 return None
+            known, held = fair[0]
             partner.learn([recordings[i] for i in known], table.iloc[known].reset_index(drop=True))
         except UserError:  # What is left cannot be divided again.
             return None
-        examples = self.examples(recordings, table, self.slicing).of(held)
+        examples = self.examples(recordings, table).of(held)
         examples = examples.at(draw_rows(examples.weights(), MOST_SNIPPETS))
         return Referee(known, examples, partner.classify(examples.snippets))
+
+
+def _is_fair(labels: pd.Series, known: np.ndarray, held: np.ndarray) -> bool:
+    """Every class is learnt, and enough recordings of several classes are left to judge by."""
+    varied = labels.iloc[known].nunique() == labels.nunique() and labels.iloc[held].nunique() > 1
+    return varied and FEWEST_HELD <= len(held) <= len(known)

@@ -129,8 +129,8 @@ class AudioEstimator(ClassifierMixin, BaseEstimator):
             recordings.append(found)
         return recordings
 
-    def examples(self, recordings: list[Recording], table: pd.DataFrame, slicing: Slicing) -> Examples:
-        snippets, owners = cut(recordings, slicing)
+    def examples(self, recordings: list[Recording], table: pd.DataFrame) -> Examples:
+        snippets, owners = cut(recordings, self.slicing)
         classes = pd.Index(self.classes_).get_indexer(table["label"])
         return Examples(snippets, owners, classes[owners])
 

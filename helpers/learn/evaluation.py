@@ -52,7 +52,8 @@ class Evaluation:
             return "They were drawn at random from each class, with all the parts of a recording on one side."
         if self.protocol == "grouped" and "split" in self.recordings:
             part = self.recordings["split"][self.predictions["recording"]].iloc[0]
-            return f"They are the data's own {part} part."
+            if part != "train":
+                return f"They are the data's own {part} part."
         if self.folds == 1:
             return (
                 f"They are the groups {some(set(self.recordings['group'][self.predictions['recording']]))}."

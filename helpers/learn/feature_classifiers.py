@@ -19,7 +19,7 @@ from . import probes, ridge, svm
 from .estimator import SLICING, SPECTROGRAM, AudioEstimator, Examples, cut
 from .extraction import Encoder, Features, extract
 from .kernels import KernelModel
-from .splits import as_table, validation_folds
+from .splits import as_table, protocol_with_every_class, validation_folds
 from .unknowns import learn_likeness
 
 BASELINE_SPECTROGRAM = Spectrogram(rate=22_050, n_fft=2048, hop=512, n_mels=128, lowest_hz=30)
@@ -44,8 +44,8 @@ class FeatureClassifier(AudioEstimator):
     def learn_unknowns(self, table: pd.DataFrame) -> None:
         recordings = self.read(table)
         table = as_table(table, audio=[recording.audio for recording in recordings])
-        examples = self.examples(recordings, table, self.slicing)
-        folds = validation_folds(table, None, seed=0)
+        examples = self.examples(recordings, table)
+        folds = validation_folds(table, protocol_with_every_class(table), seed=0)
         self.likeness_ = learn_likeness(examples, self._to_degrade, self.features, self.model_.layer, folds)
 
     def _to_degrade(self, examples: Examples) -> list[Examples]:
@@ -81,7 +81,7 @@ class FeatureSVM(FeatureClassifier):
     C: float = 10
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
-        examples = self.examples(recordings, table, self.slicing)
+        examples = self.examples(recordings, table)
         features = extract(examples.snippets, self.features)
         if features.shape[1] > 1:
             raise UserError("These features have several layers. FeatureRidge can weigh them.")
@@ -106,7 +106,7 @@ class FeatureRidge(FeatureClassifier):
     random_state: int | None = None  # draws those folds
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
-        examples = self.examples(recordings, table, self.slicing)
+        examples = self.examples(recordings, table)
         features = extract(examples.snippets, self.features)
         classes, weights = examples.classes, examples.weights()
         folds = validation_folds(table, self.protocol, self.random_state or 0)

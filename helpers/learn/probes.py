@@ -14,9 +14,8 @@ from sklearn.utils import gen_batches
 from .kernels import ROWS_AT_ONCE, standardised
 from .ridge import Validation, targets_of
 
-SIMILARITY = (
-    1 / 3
-)  # of a typical row to itself. An alpha then means about what it does for the radial kernel.
+# That of a typical row to itself. An alpha then means about what it does for the radial kernel.
+SIMILARITY = 1 / 3
 EVENNESS = 0.003  # the penalty on the squares of the probes' shares, which spreads them over similar layers
 
 

@@ -11,7 +11,7 @@ from .estimator import Examples
 SHARES = np.linspace(0, 1, 21)  # of the network in the answer
 SHARPNESSES = np.geomspace(0.5, 4, 8)  # `train` calibrates later, so each share is judged at its best one
 USUAL_SHARE = 1 / 3  # On a few hundred recordings the network is mostly the weaker part.
-WORTH = 0.25  # of a recording as evidence, since those of one speaker or place are much alike
+WORTH = 0.25  # Four recordings count as one, since those of one speaker or place are much alike
 PATIENCE = 3  # epochs
 LEAST_GAIN = 0.01  # in cross-entropy, over that many epochs
 
@@ -23,7 +23,7 @@ class Referee:
     partner: np.ndarray  # the other part's probabilities for the held snippets
     share: float = USUAL_SHARE
     losses: list[float] = field(default_factory=list)  # of the pair at equal shares, after each epoch
-    votes: np.ndarray | None = None  # the network's; each epoch counts as much as all those before it
+    votes: np.ndarray | None = None  # the network's log-probabilities by recording; half is the last epoch's
 
     def judge(self, probabilities: np.ndarray) -> None:
         """Take the network's probabilities for the held snippets.
@@ -36,8 +36,9 @@ class Referee:
         classes = pd.Series(self.held.classes).groupby(self.held.owners).first().to_numpy()
         weights = 1 / np.bincount(classes)[classes]
         losses = [_loss(share * ours + (1 - share) * theirs, classes, weights) for share in SHARES]
-        evidence = softmax(-WORTH * len(classes) * np.array(losses))
-        beforehand = 1.001 - SHARES  # Its mean is about the usual share.
+        count = weights.sum() ** 2 / (weights @ weights)  # fewer than there are, if a rare class weighs much
+        evidence = softmax(-WORTH * count * np.array(losses))
+        beforehand = 1.001 - SHARES  # a prior: with no evidence, it gives about the usual share
         self.share = float(np.average(SHARES, weights=beforehand * evidence))
         # The best share would hide the progress of a network that is still too weak to count.
         self.losses.append(losses[len(SHARES) // 2])

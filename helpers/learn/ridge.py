@@ -118,9 +118,8 @@ def _nystroem(
     for rows in gen_batches(len(features), 1000):
         roots = np.sqrt(weights[rows, None])
         similarity = roots * model.similarity(model.standardise(features[rows]))
-        left = scipy.linalg.blas.dsyrk(
-            1, similarity.T, 1, left, overwrite_c=True
-        )  # += similarity.T @ similarity
+        # left += similarity.T @ similarity, in place
+        left = scipy.linalg.blas.dsyrk(1, similarity.T, 1, left, overwrite_c=True)
         right += similarity.T @ (roots * targets(rows))
     return scipy.linalg.cho_solve(scipy.linalg.cho_factor(left, overwrite_a=True), right)
 

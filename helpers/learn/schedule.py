@@ -9,11 +9,13 @@ import numpy as np
 from ..backend import keras
 from .referee import Referee
 
-STEADY_SHARE = 0.6  # of the epochs, with the rise
+STEADY_SHARE = 0.6  # of the epochs come before the fall
 SNAPSHOTS = 8  # of the weights, in an epoch
 
 
 class Schedule(keras.callbacks.Callback):
+    """The rate rises until epoch `rise`, holds until epoch `steady`, and reaches zero at `epochs`."""
+
     def __init__(self, rate: float, epochs: int, steps_per_epoch: int) -> None:
         super().__init__()
         self.rate, self.steps_per_epoch = rate, steps_per_epoch

@@ -59,7 +59,7 @@ class SnippetNetwork(AudioEstimator):
 
     def learn(self, recordings: list[Recording], table: pd.DataFrame) -> None:
         self._check()
-        examples = self.examples(recordings, table, self.slicing)
+        examples = self.examples(recordings, table)
         folds = round(1 / self.validation_share)
         train, validation = validation_folds(table, self.protocol, self.random_state or 0, folds)[0]
         network = self.new_network(len(self.classes_))

@@ -79,6 +79,13 @@ def default_protocol(table: pd.DataFrame) -> str:
     return "grouped" if "group" in table or "split" in table else "random"
 
 
+def protocol_with_every_class(table: pd.DataFrame) -> str:
+    """The default one, or `random` if a fold of groups would take a whole class away."""
+    protocol = default_protocol(table)
+    known, _ = validation_folds(table, protocol, seed=0)[-1]  # the fold that keeps the fewest
+    return protocol if table["label"].iloc[known].nunique() == table["label"].nunique() else "random"
+
+
 def validation_folds(table: pd.DataFrame, protocol: str | None, seed: int, most: int = 5) -> list[Fold]:
     """Folds of the training data by the protocol's rule, as far as two groups or sentences are left."""
     protocol, table = Protocol(protocol or default_protocol(table)).name, parts_joined(table)
@@ -102,9 +109,7 @@ def share_out(table: pd.DataFrame, shares: tuple[float, ...], seed: int) -> list
     for _, audio in table.drop_duplicates(["label", "audio"]).groupby("label")["audio"]:
         counts = [max(1, round(share * len(audio))) if share else 0 for share in shares]
         wanted = Counter(dict(enumerate([1, *counts])))  # training comes first
-        wanted -= Counter(
-            part[each] for each in audio if each in part
-        )  # those that are in an earlier class too
+        wanted -= Counter(part[each] for each in audio if each in part)  # placed with an earlier class
         free = np.array([each for each in audio if each not in part], object)
         part.update(zip(rng.permutation(free), chain(wanted.elements(), repeat(0)), strict=False))
     side = table["audio"].map(part)

@@ -37,7 +37,7 @@ class Network:
         return Network, (self.build, 0, self.model.get_weights())
 
     def train(self, batches: "Batches", epochs: int, callbacks: Sequence[Any] = (), **options: Any) -> Any:
-        """Fit the compiled model, and return its history with a row for each epoch."""
+        """Fit the compiled model from `batches.epoch` until `epochs` are done, and return their history."""
         with progress_bar(epochs - batches.epoch, "Epochs") as bar:
             callbacks = [*callbacks, keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: bar.update())]
             options["initial_epoch"] = batches.epoch

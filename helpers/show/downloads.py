@@ -2,7 +2,6 @@
 
 import html
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -88,7 +87,7 @@ class DataManager(widgets.VBox):
         self.download.disabled = self.bring_in.disabled = busy
         self.progress.layout.display = None if busy else "none"
         home = data_download.home()
-        free = shutil.disk_usage(next(p for p in [home, *home.parents] if p.exists())).free / 1e9
+        free = data_download.free_gb()
         table = data_download.status().to_html(index=False, border=0)
         look = 'style="padding: 2px 18px 2px 0; line-height: 1.3; text-align: left"'
         table = table.replace("<td>", f"<td {look}>").replace("<th>", f"<th {look}>")

@@ -11,6 +11,7 @@ from .spectra import Spectrogram
 NOISY = ("noise", "noise, cut close", "noise, with a lead-in")
 DEGRADATIONS = ("telephone", "codec", *NOISY, "muffled", *NOISY, *NOISY)  # the most useful first
 TELEPHONE_HZ = 3850  # what is left of a file that was sampled at 8 kHz
+MUFFLED_HZ = (4800, 6500)  # A muffled copy is cut off somewhere in between.
 
 
 def degraded(power: np.ndarray, how: str, spectrogram: Spectrogram, rng: np.random.Generator) -> np.ndarray:
@@ -18,7 +19,7 @@ def degraded(power: np.ndarray, how: str, spectrogram: Spectrogram, rng: np.rand
     if how == "codec":
         return _blotchy(power, spectrogram, rng)
     if how not in NOISY:
-        return power * ~_above(TELEPHONE_HZ if how == "telephone" else rng.uniform(4800, 6500), spectrogram)
+        return power * ~_above(TELEPHONE_HZ if how == "telephone" else rng.uniform(*MUFFLED_HZ), spectrogram)
     active = active_power(power, spectrogram)
     if how == "noise, with a lead-in":  # too short to be cut off as a pause
         before, after = rng.integers(spectrogram.frames(PAUSE_SECONDS), size=2).tolist()
@@ -65,7 +66,7 @@ def augment(
     shifts = np.lib.stride_tricks.sliding_window_view(padded, bands, axis=2)
     levels = shifts[np.arange(size), :, rng.integers(5, size=size)]
     few = size // 8  # the batch is in random order already
-    highest_hz = float(rng.choice([TELEPHONE_HZ, rng.uniform(4800, 6500)]))
+    highest_hz = float(rng.choice([TELEPHONE_HZ, rng.uniform(*MUFFLED_HZ)]))
     levels[:few, :, _above(highest_hz, spectrogram)] = -LEVEL_FLOOR_DB
     levels[few : 2 * few] = np.maximum(levels[few : 2 * few], -rng.uniform(20, 40, (few, 1, 1)))
     share = rng.beta(0.3, 0.3, (size, 1)).astype(np.float32)

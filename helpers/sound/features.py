@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 import scipy.fft
 
+from data_download import UserError
+
 from .scaling import decibels, relative_level
 from .spectra import Spectrogram
 from .texture import coskewness, ripples
@@ -30,6 +32,8 @@ def mfcc_moments(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
 
 def rich_statistics(power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     """1,440 values on timbre, change, pitch, rhythm, order in time and texture, whatever the loudness."""
+    if spectrogram.bands < 16:
+        raise UserError(f"rich_statistics needs 16 bands or more, not {spectrogram.bands}.")
     power = looped(power, 8)
     level = relative_level(power)
     basis = _cosines(spectrogram.bands)

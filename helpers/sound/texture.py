@@ -11,9 +11,10 @@ REGIONS = 7  # of frequency
 
 
 def coskewness(cepstra: np.ndarray) -> np.ndarray:
-    """The mean product of every three of the cepstra and of the first four's changes.
+    """A covariance is the mean product of two columns. This is that of three, for every choice of three.
 
-    Unlike a covariance, it tells a sharp attack with a slow decay from the reverse.
+    The columns are the cepstra (MFCCs) and the changes of the first four. Unlike a covariance, it tells
+    a sharp attack with a slow decay from the reverse.
     """
     changes = cepstra[2:, :4] - cepstra[:-2, :4]
     x = np.hstack([cepstra[1:-1], changes])
@@ -24,9 +25,10 @@ def coskewness(cepstra: np.ndarray) -> np.ndarray:
 
 
 def ripples(level: np.ndarray) -> np.ndarray:
-    """The mean two-dimensional spectrum of small patches, in each region of frequency.
+    """The mean two-dimensional spectrum of small patches, in seven strips of bands.
 
-    It says how closely the harmonics lie, and whether they hold, rise or fall, wherever exactly they are.
+    It says how closely the harmonics of passing sounds lie, and whether they rise or fall, whatever their
+    pitch. What never changes is taken out first.
     """
     patches = sliding_window_view(level - level.mean(axis=0), (PATCH_FRAMES, PATCH_BANDS))
     regions = np.linspace(0, patches.shape[1] - 1, REGIONS).astype(int)

@@ -1,12 +1,15 @@
 """Held-out recordings set the network's share of `fast`, and the length of its training."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import helpers
+from data_download import UserError
 from helpers import learn
 from helpers.backend import keras
 from helpers.learn import crop_network
+from helpers.learn.ensemble import _is_fair
 from helpers.learn.estimator import Examples
 from helpers.learn.referee import Referee
 from helpers.learn.schedule import Schedule
@@ -98,3 +101,20 @@ def test_there_is_no_referee_if_every_fold_would_take_a_class_away(ensemble, tab
     table.loc[[0, 2], "label"], table.loc[[1, 3], "label"] = "only of a", "only of b"
     history = ensemble.fit(table, table["label"]).network_.history_
     assert len(history) == 10 and "val_loss" not in history and ensemble.share_ == 1 / 3
+
+
+@pytest.mark.parametrize(
+    ("held", "fair"),
+    [(range(0, 60, 3), True), (range(0, 60, 9), False), (range(15), False), (range(1, 59), False)],
+    ids=["a third", "too few", "one class", "nearly all"],
+)
+def test_a_fold_must_be_fit_to_judge_by(held, fair):
+    labels = pd.Series(["a"] * 30 + ["b"] * 30)
+    assert _is_fair(labels, np.setdiff1d(range(60), held), np.array(held)) == fair
+
+
+def test_the_protocol_is_checked_and_reaches_the_parts(ensemble, table):
+    with pytest.raises(UserError, match="Unknown protocol 'Strict'"):
+        ensemble.set_params(protocol="Strict", kernel__protocol="random").fit(table, table["label"])
+    ensemble.set_params(protocol="kfold", random_state=4, network__epochs=1).fit(table, table["label"])
+    assert (ensemble.kernel_.protocol, ensemble.kernel_.random_state) == ("random", 4)

@@ -13,6 +13,7 @@ import soundfile
 import helpers
 from data_download import UserError
 from helpers.cli import main
+from helpers.learn.diagnosis import learning_curve, suspects
 from helpers.learn.sureness import is_unsure
 
 RATE = 22_050
@@ -90,3 +91,15 @@ assert "tensorflow" not in sys.modules"""
     script = "import sys, helpers; helpers.load('model').predict('takes/low/low.00.wav'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
     assert not {"av", "librosa", "scipy.stats", "scipy.optimize"} & set(loaded)  # Each is slow to import.
+
+
+def test_a_class_in_one_group_is_not_held_out_as_if_it_were_unknown(table):
+    plain, _ = helpers.train(table, "light", quiet=True)
+    grouped, score = helpers.train(table.assign(group=table["label"]), "light", quiet=True)
+    assert grouped.estimator.likeness_.usual == pytest.approx(plain.estimator.likeness_.usual, abs=0.3)
+    assert suspects(learning_curve(grouped.estimator, score.recordings)).empty
+
+
+def test_the_training_part_is_not_called_held_out(table):
+    _, score = helpers.train(table.assign(group=list("abc") * 12, split="train"), "baseline", quiet=True)
+    assert score.held_out.startswith("They are the groups")

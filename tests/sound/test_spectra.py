@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from data_download import UserError
 from helpers import learn, sound
 from helpers.sound import mel
 from helpers.sound.features import statistics_without_texture
@@ -113,3 +114,8 @@ def test_rich_statistics_take_other_spectrograms_and_begin_as_saved_classifiers_
     power = np.random.default_rng(0).gamma(1, size=(50, spectrogram.bands)).astype(np.float32)
     assert np.isfinite(sound.rich_statistics(power, spectrogram)).all()
     assert statistics_without_texture(power, spectrogram).shape == (size,)
+
+
+def test_rich_statistics_refuse_too_few_bands():
+    with pytest.raises(UserError, match="16 bands or more, not 12"):
+        sound.rich_statistics(np.ones((50, 12)), sound.Spectrogram(n_mels=12))
