@@ -87,6 +87,7 @@ def test_an_easy_task_stops_early_and_the_held_out_speaker_is_learnt_last(ensemb
 
 
 def test_the_share_weighs_the_answer_and_is_saved(ensemble, table, tmp_path, voice):
+    table["group"] = list("abc") * 12
     classifier, between = learn.Classifier(ensemble.fit(table, table["label"])), voice("low") + voice("high")
     classifier.save(tmp_path / "saved")
     assert helpers.load(tmp_path / "saved").estimator.share_ == ensemble.share_ != 1 / 3
