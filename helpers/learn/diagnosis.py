@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from .ensemble import Ensemble
 from .estimator import AudioEstimator
 from .feature_classifiers import FeatureRidge
 from .runs import Run, do_runs, predictions
@@ -19,7 +20,7 @@ def learning_curve(estimator: AudioEstimator, table: pd.DataFrame) -> pd.DataFra
     The quick model is the estimator, or an ensemble's kernel, unless that is a network.
     A declared test part is left alone.
     """
-    own = getattr(estimator, "kernel", estimator)
+    own = estimator.kernel if isinstance(estimator, Ensemble) else estimator
     quick = FeatureRidge() if own.has_network else clone(own)
     if isinstance(quick, FeatureRidge):
         quick.set_params(augment=False)
