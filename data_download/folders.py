@@ -71,6 +71,12 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
             yield entry
 
 
+def below_shared_folders(paths: list[str]) -> list[str]:
+    """Each path without the folders that all of them share."""
+    shared = os.path.dirname(os.path.commonprefix(paths))  # noqa: RUF071  (paths may be on two drives)
+    return [path[len(shared) :].lstrip(r"\/") for path in paths]
+
+
 def tidy(text: str) -> str:
     """Trim a label, keep it on one line, and spell its accents one way (NFC), whichever system wrote it."""
     return " ".join(unicodedata.normalize("NFC", text).strip().splitlines())

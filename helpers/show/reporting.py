@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_fscore_support
 
 from data_download import UserError, name_of
+from data_download.folders import below_shared_folders
 from data_download.messages import printable
 
 from ..jobs.outputs import Outputs
@@ -113,9 +114,7 @@ def _growth(curve: pd.DataFrame) -> dict[str, Any]:
 
 def _short_names(paths: pd.Series) -> pd.Series:
     """Without the folders that all share, which would tell a reader who made the report and where."""
-    texts = paths.map(os.fspath)
-    shared = os.path.dirname(os.path.commonprefix(texts.tolist()))  # noqa: RUF071  (there may be two drives)
-    return texts.str[len(shared) :].str.lstrip("/\\")
+    return pd.Series(below_shared_folders(paths.map(os.fspath).tolist()), paths.index)
 
 
 def _player(path: Any) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from data_download import UserError
+from data_download.folders import below_shared_folders
 from data_download.messages import tell
 
 from ..jobs.calls import call_each
@@ -30,7 +31,8 @@ def arrays(table: pd.DataFrame, function: Callable[[str], Any]) -> tuple[np.ndar
     if table.empty or not table.index.is_unique:
         raise UserError("The table is empty, or its index repeats. After pd.concat, use ignore_index=True.")
     paths = [os.path.abspath(path) for path in table["path"]]
-    calls = [{"path": path, "folders": folders} for path, folders in zip(paths, _folders(paths), strict=True)]
+    names = zip(paths, below_shared_folders(paths), strict=True)  # The folders above those may move.
+    calls = [{"path": path, "folders": os.fsencode(os.path.dirname(name))} for path, name in names]
     together = min(MOST_FILES_A_JOB, 1 + len(paths) // 16)
     examples = call_each(partial(_examples, function), calls, "Files", kind="arrays", together=together)
     shapes = {each.shape[1:]: path for path, each in zip(paths, examples, strict=True) if len(each)}
@@ -54,9 +56,3 @@ def _examples(function: Callable[[str], Any], path: str, folders: bytes) -> np.n
     if examples.ndim < 2 and examples.size:
         raise UserError(f"For {path}, the function must return a list of examples, even if there is one.")
     return examples
-
-
-def _folders(paths: list[str]) -> list[bytes]:
-    """The folders of each path, below those that all share. Those above may move."""
-    shared = len(os.path.dirname(os.path.commonprefix(paths)))  # noqa: RUF071  (paths may be on two drives)
-    return [os.fsencode(os.path.dirname(path)[shared:]) for path in paths]

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from .blocks import Block
 from .decode import centred, resampled
-from .foreground import Stretch, audible, octave_weights, stretches
+from .foreground import Stretch, audible, octave_weights, stretches, without_clicks
 from .spectra import Spectrogram, power_blocks
 
 WINDOW_SECONDS = 60  # A sound that fills most of a window is that window's background.
@@ -54,10 +54,9 @@ def events(blocks: Iterable[Block], spectrogram: Spectrogram) -> Iterator[list[E
 def standing_out(power: np.ndarray, spectrogram: Spectrogram) -> list[Stretch]:
     """The stretches in which an octave rises clearly above its floor, each followed down to half of that."""
     octaves = power @ octave_weights(spectrogram)
-    blur = spectrogram.n_fft // (2 * spectrogram.hop)  # so many frames hear a sound before it starts
-    if len(octaves) <= 2 * blur:
+    if len(octaves) <= 2 * spectrogram.blur:
         return []
-    octaves = np.pad(octaves[blur : len(octaves) - blur], ((blur, blur), (0, 0)), "edge")  # ends are clicks
+    octaves = without_clicks(octaves, spectrogram)
     smooth = ndimage.uniform_filter1d(octaves.astype(float), spectrogram.frames(0.1), axis=0)
     least = FAINTEST * _full_scale(spectrogram)
     levels = 10 * np.log10(np.maximum(smooth, max(least, smooth.max() * 1e-6)))

@@ -28,6 +28,12 @@ def octave_weights(spectrogram: Spectrogram) -> np.ndarray:
     return (members * spectrogram.widths_hz()[:, None]).astype(np.float32)
 
 
+def without_clicks(frames: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+    """A file's own ends sound like clicks. The frames that hear them are replaced by their neighbours."""
+    blur = spectrogram.blur
+    return np.pad(frames[blur : len(frames) - blur], ((blur, blur), (0, 0)), "edge")
+
+
 def audible(power: np.ndarray) -> np.ndarray:
     """From each frame's power to whether it is more than silence."""
     return power >= power.max() * 10 ** (-SILENT_DB / 10)
@@ -42,11 +48,10 @@ def stretches(chosen: np.ndarray, spectrogram: Spectrogram) -> list[Stretch]:
 
 def foreground(octaves: np.ndarray, spectrogram: Spectrogram) -> list[Stretch]:
     """Find what clearly stands out, and follow each end of it until only the background is left."""
-    blur = spectrogram.n_fft // (2 * spectrogram.hop)  # so many frames hear a sound before it starts
+    blur = spectrogram.blur
     if len(octaves) <= 2 * blur + 2 or not octaves.any():
         return [(0, len(octaves))]
-    inner = octaves[blur : len(octaves) - blur]
-    octaves = np.pad(inner, ((blur, blur), (0, 0)), "edge")  # the file's own ends sound like clicks
+    octaves = without_clicks(octaves, spectrogram)
     octaves = octaves / (octaves.max() or 1) + 1e-9
     heard = audible(octaves.sum(axis=1))
     cores = stretches(_stands_out(octaves, spectrogram) & heard, spectrogram)
@@ -57,8 +62,8 @@ def foreground(octaves: np.ndarray, spectrogram: Spectrogram) -> list[Stretch]:
     for earlier, (start, stop), later in zip(earlier_stops, cores, later_starts, strict=True):
         inset = min(spectrogram.frames(0.05) + blur, (stop - start) // 2)
         backwards, forwards = np.arange(earlier, start + inset)[::-1], np.arange(stop - inset, later)
-        first = start + inset - _reach(levels[backwards], heard[backwards], spectrogram, blur)
-        last = stop - inset + _reach(levels[forwards], heard[forwards], spectrogram, blur)
+        first = start + inset - _reach(levels[backwards], heard[backwards], spectrogram)
+        last = stop - inset + _reach(levels[forwards], heard[forwards], spectrogram)
         kept[slice(first, last) if last - first > 2 * blur else slice(start, stop)] = True
     return stretches(kept, spectrogram)
 
@@ -73,15 +78,15 @@ def _stands_out(octaves: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
     return loud | rising.any(axis=1)
 
 
-def _reach(levels: np.ndarray, heard: np.ndarray, spectrogram: Spectrogram, blur: int) -> int:
+def _reach(levels: np.ndarray, heard: np.ndarray, spectrogram: Spectrogram) -> int:
     """Of frames that lead out of a sound and through the gap beside it, how many belong to the sound?"""
     pause = spectrogram.frames(PAUSE_SECONDS)
-    if len(levels) < pause + spectrogram.frames(0.05) + blur:
+    if len(levels) < pause + spectrogram.frames(0.05) + spectrogram.blur:
         return int(np.flatnonzero(heard).max(initial=-1)) + 1
     background = np.median(levels[: 2 * pause][-pause:], axis=0)
     alike = (np.abs(levels[:pause] - background).mean(axis=1) < ALIKE_DB) | ~heard[:pause]
     three_running = np.flatnonzero(alike[:-2] & alike[1:-1] & alike[2:])
-    return int(three_running.min(initial=pause)) - blur
+    return int(three_running.min(initial=pause)) - spectrogram.blur
 
 
 def _decibels(power: np.ndarray) -> np.ndarray:

@@ -50,6 +50,11 @@ class Spectrogram:
     def frames_per_second(self) -> float:
         return self.rate / self.hop
 
+    @property
+    def blur(self) -> int:
+        """So many frames hear a sound before it starts."""
+        return self.n_fft // (2 * self.hop)
+
     def frames(self, seconds: float) -> int:
         """How many frames that much audio gives."""
         return 1 + round(seconds * self.rate) // self.hop
