@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 NETWORKS = [  # its name, one input's shape, the batch size and the examples in an epoch
+    ("mini_xception", (48, 48), 1, 40),
     ("mini_xception", (48, 48), 5, 403),
     ("mini_xception", (48, 48), 60, 603),
     ("small_cnn", (96, 80), 32, 1603),
@@ -39,7 +40,8 @@ def measure(kind: str) -> None:
     from helpers.backend import keras
 
     if kind == "plain":
-        for owner, method in [(keras.Model, "_make_function"), (keras.layers.BatchNormalization, "call")]:
+        layers = (keras.layers.BatchNormalization, keras.layers.Conv2D, keras.layers.SeparableConv2D)
+        for owner, method in [(keras.Model, "_make_function"), *((layer, "call") for layer in layers)]:
             setattr(owner, method, getattr(owner, method).__wrapped__)
     for name, shape, batch_size, count in NETWORKS:
         runs = [start_and_pace(getattr(learn, name)(shape, 6), batch_size, count) for _ in range(3)]

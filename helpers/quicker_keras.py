@@ -15,6 +15,8 @@ def install() -> None:
     _replace(tf.data.Dataset, "__iter__", _iterate_without_tuner)
     _replace(keras.Model, "_make_function", _with_variables_first)
     _replace(keras.layers.BatchNormalization, "call", _fused_batch_norm)
+    for layer in (keras.layers.Conv1D, keras.layers.Conv2D, keras.layers.SeparableConv2D):
+        _replace(layer, "call", _never_alone)
 
 
 def _replace(owner: type, name: str, replacement: Callable[..., Any]) -> None:
@@ -75,3 +77,10 @@ def _fused_batch_norm(usual: Any, layer: Any, inputs: Any, training: Any = None,
     for average, newest in ((layer.moving_mean, mean), (layer.moving_variance, variance)):
         average.assign(average * layer.momentum + newest * (1 - layer.momentum))
     return outputs
+
+
+def _never_alone(usual: Any, layer: Any, inputs: Any) -> Any:
+    """A batch of one gets oneDNN's reference convolution, which takes up to 100 times as long as two do."""
+    if inputs.shape[0] != 1:
+        return usual(layer, inputs)
+    return usual(layer, tf.concat([inputs, inputs], axis=0))[:1]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from helpers.backend import keras, tf
+from helpers.learn.training import Network
 from helpers.processor import prefer_onednn
 
 
@@ -59,6 +60,32 @@ def test_the_quicker_keras_learns_what_keras_does(monkeypatch):
     usual, usual_traces = trained_weights()
     np.testing.assert_allclose(ours, usual, atol=1e-5)
     assert our_traces < usual_traces
+
+
+@pytest.mark.parametrize("kind", ["Conv1D", "Conv2D", "SeparableConv2D"])
+def test_a_lone_example_is_convolved_as_a_pair_with_the_same_result(kind):
+    layer = getattr(keras.layers, kind)(3, 3, activation="tanh")
+    x = tf.random.normal((1, 6, 2) if kind == "Conv1D" else (1, 6, 6, 2), seed=0)
+    layer.build(x.shape)
+
+    def outputs_and_gradients(call):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            outputs = call(layer, x)
+        return [outputs, *tape.gradient(outputs, [x, *layer.trainable_weights])]
+
+    ours, usual = type(layer).call, type(layer).call.__wrapped__
+    for found, expected in zip(outputs_and_gradients(ours), outputs_and_gradients(usual), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+    graph = tf.function(layer, autograph=False).get_concrete_function(x).graph
+    assert [op.inputs[0].shape[0] for op in graph.get_operations() if op.type == "Conv2D"] == [2]
+
+
+def test_our_networks_predict_for_a_lone_example_in_a_batch_of_two():
+    batch_size = keras.layers.Lambda(lambda x: x + tf.cast(tf.shape(x)[0], tf.float32))
+    network = Network(lambda: keras.Sequential([keras.Input((1,)), batch_size]))
+    assert network.predict(np.zeros((1, 1))).tolist() == [[2]]
+    assert network.predict(np.zeros((3, 1))).tolist() == [[3]] * 3
 
 
 @pytest.mark.parametrize(

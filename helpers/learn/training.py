@@ -51,7 +51,8 @@ class Network:
         if self._forward is None:
             model, signature = self.model, [tf.TensorSpec((None, *inputs.shape[1:]))]
             self._forward = tf.function(lambda x: model(x, training=False), signature, autograph=False)
-        return self._forward(inputs.astype(np.float32, copy=False)).numpy()
+        batch = inputs.repeat(2, axis=0) if len(inputs) == 1 else inputs  # oneDNN is very slow for one alone
+        return self._forward(batch.astype(np.float32, copy=False)).numpy()[: len(inputs)]
 
 
 def built(model: Callable[..., Any], shape: tuple[int, int], classes: int) -> Any:

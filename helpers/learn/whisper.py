@@ -112,7 +112,7 @@ class Encoder(keras.Model):
         return [*states[:-1], self._norm(states[-1], "layer_norm")]
 
     def _convolve(self, x: Any, name: str, stride: int) -> Any:
-        """A convolution of width 3, as a matrix product: oneDNN's own is very slow on AVX2 processors."""
+        """A convolution of width 3, as a matrix product: oneDNN's own is very slow for a batch of one."""
         x = ops.pad(x, [(0, 0), (1, 1), (0, 0)])
         neighbours = ops.concatenate([x[:, :-2:stride], x[:, 1:-1:stride], x[:, 2::stride]], axis=-1)
         weight = ops.reshape(self.tensors[f"{name}.weight"], (neighbours.shape[-1], -1))
