@@ -26,7 +26,7 @@ class Likeness(KernelModel):
 
     def of(self, features: np.ndarray) -> np.ndarray:
         """High for a snippet that clearly has one class, is no decoy, and lies within that class's spread."""
-        rows = self.standardise(features)
+        rows = self.standardise(features[..., : len(self.mean)])  # It may have learnt the first ones only.
         return self.from_outputs(rows, self.similarity(rows) @ self.weights)
 
     def from_outputs(self, rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:

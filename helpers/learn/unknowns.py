@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..sound.decoys import decoys
+from ..sound.features import TEXTURE_VALUES, rich_statistics
 from . import ridge, sureness
 from .estimator import Examples
 from .extraction import Encoder, Features, extract, row_of
@@ -40,6 +41,8 @@ def learn_likeness(
         classes.append(np.full(count, DECOY))
         owners.append(np.full(count, DECOY))
 
-    chosen_layer = np.concatenate(rows)[:, [layer]]
-    likeness = sureness.fit(chosen_layer, np.concatenate(classes), np.concatenate(owners), originals, folds)
+    values = np.concatenate(rows)[:, [layer]]
+    if features is rich_statistics:  # Texture tells the classes apart, but makes speech seem like them.
+        values = values[..., :-TEXTURE_VALUES]
+    likeness = sureness.fit(values, np.concatenate(classes), np.concatenate(owners), originals, folds)
     return replace(likeness, layer=layer)

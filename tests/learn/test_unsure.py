@@ -15,6 +15,7 @@ from data_download import UserError
 from helpers.cli import main
 from helpers.learn.diagnosis import learning_curve, suspects
 from helpers.learn.sureness import is_unsure
+from helpers.sound.features import TEXTURE_VALUES
 
 RATE = 22_050
 
@@ -34,6 +35,16 @@ def test_unknown_sounds_are_unsure_and_known_ones_mostly_not(classifier, voice):
     for samples in (clicks(), melody):
         prediction = classifier.predict(samples, RATE)
         assert prediction.unsure and prediction.label in classifier.labels and prediction.familiarity < 0.05
+
+
+def test_texture_decides_the_label_but_not_the_familiarity(classifier, table):
+    """With texture, far more speech passes for an everyday sound."""
+    kernel = classifier.estimator.kernel_
+    rows = kernel.transform(table)
+    swapped = rows.copy()
+    swapped[..., -TEXTURE_VALUES:] = rows[::-1, :, -TEXTURE_VALUES:]
+    assert kernel.likeness_.of(swapped) == pytest.approx(kernel.likeness_.of(rows))
+    assert kernel.model_.probabilities(swapped) != pytest.approx(kernel.model_.probabilities(rows))
 
 
 def test_the_threshold_moves_it(classifier, voice):
