@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from lesson import run_lesson
 from threadpoolctl import threadpool_limits
 
 import data_download
@@ -74,6 +73,8 @@ def train_and_predict(csv: str, recipe: str) -> None:
 
 
 def sweep(seeds: str, epochs: str, *sizes: str) -> None:
+    from lesson import run_lesson  # which is too slow an import for the other timings
+
     cells = run_lesson("04", "savee", until="learn.repeat(", search_epochs=int(epochs))
     choices = {"scaling": cells["log_scale"], "batch_size": list(map(int, sizes)), "seed": range(int(seeds))}
     learn.repeat(cells["equal_epochs"], **choices)
