@@ -1,6 +1,6 @@
 """The two articles' experiments, by the lessons' own code at the `paper` profile: tables of docs/results.md.
 
-Each takes about two hours on one core. Finished runs are kept, so it resumes.
+Each takes two to three hours on one core. Finished runs are kept, so it resumes.
 """
 
 import argparse
