@@ -45,9 +45,8 @@ def extract(snippets: list[Snippet], features: Features, copy: int | None = None
         with suppress(Unsure):
             code = code_hash(_compute, Snippet, features, copy)
             through_cache = partial(_through_cache, compute=compute, code=code)
-            jobs = in_chunks(
-                snippets, SLOW_SNIPPETS_A_JOB if isinstance(features, Encoder) else SNIPPETS_A_JOB
-            )
+            slow = isinstance(getattr(features, "__self__", features), Encoder)  # or one of its methods
+            jobs = in_chunks(snippets, SLOW_SNIPPETS_A_JOB if slow else SNIPPETS_A_JOB)
             return np.concatenate(in_threads(through_cache, jobs, "Features"))
     return np.stack([compute(snippet) for snippet in snippets])
 

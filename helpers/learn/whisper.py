@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -46,8 +46,14 @@ class Whisper:
         if replace(spectrogram, lowest_hz=self.spectrogram.lowest_hz) != self.spectrogram:
             raise UserError("Whisper needs spectrogram=Whisper.spectrogram.")
         with _loading:
-            encode = _compiled(self.weights)(layer)
+            encode = _loaded(self.weights).up_to(layer)
         return encode(log_mel(power)[None]).numpy()
+
+    def middle_layer(self, power: np.ndarray, spectrogram: Spectrogram) -> np.ndarray:
+        """Other features: those of the middle layer alone, which take half the time."""
+        with _loading:
+            depth = _loaded(self.weights).depth
+        return self.up_to(depth // 2, power, spectrogram)[-1]
 
 
 def log_mel(power: np.ndarray) -> np.ndarray:
@@ -56,9 +62,13 @@ def log_mel(power: np.ndarray) -> np.ndarray:
     return (level + 4) / 4
 
 
+class Loaded(NamedTuple):
+    depth: int
+    up_to: Callable[[int | None], Any]  # from the last layer that is wanted to a function that stops there
+
+
 @lru_cache(maxsize=1)
-def _compiled(weights: File) -> Callable[[int | None], Any]:
-    """From the last layer that is wanted to a function that computes no more than that."""
+def _loaded(weights: File) -> Loaded:
     encoder = Encoder(weights.path)
     if content_hash(weights) != weights.content:
         raise UserError(f"{weights} changed while it was in use.")
@@ -73,7 +83,7 @@ def _compiled(weights: File) -> Callable[[int | None], Any]:
 
         return tf.function(pooled, autograph=False).get_concrete_function(tf.TensorSpec((1, None, 80)))
 
-    return up_to
+    return Loaded(encoder.depth, up_to)
 
 
 class Encoder(keras.Model):

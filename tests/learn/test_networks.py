@@ -32,3 +32,11 @@ def test_whisper_equals_the_reference(whisper_tiny):
         [0.3083, -1.0673, -0.2199],
     ]
     np.testing.assert_allclose(states[:, 0, [0, 700, 1499], [0, 100, 383]], expected, atol=3e-4)
+
+
+def test_whisper_gives_its_middle_layer_alone(table, whisper_tiny):
+    recipe = learn.get_recipe("whisper", encoder=str(whisper_tiny))
+    by_layer = recipe.transform(table[:2])
+    alone = recipe.set_params(features=recipe.features.middle_layer).transform(table[:2])
+    assert by_layer.shape[1] == 5
+    np.testing.assert_allclose(alone, by_layer[:, 2:3], atol=1e-5)
