@@ -272,7 +272,7 @@ CLAIMS = {
             holds="real",
         ),
         Claim(
-            "Fine-tuning adds to the frozen network",
+            "Fine-tuning is not behind the frozen network",
             "results['fine-tuned'].mean()",
             "results['frozen'].mean()",
             holds="real",
