@@ -38,7 +38,7 @@ TWO_MEMORY_POOLS = {"MALLOC_ARENA_MAX": "2"}
 ROUTINE_WARNINGS = r"A worker stopped while|Sending large graph|\d+ tasks"
 _inside_job = ContextVar("inside_job", default=False)
 # Linux's C library keeps freed memory for reuse only up to the largest block that it has seen freed. So it
-# is shown one, or each snippet's arrays would be taken anew from the system, at a tenth of their time.
+# is shown one, or each snippet's arrays would be taken anew from the system, page by page.
 bytes(2**23)
 
 
